@@ -1,0 +1,1 @@
+//! The RuleLens evaluator: many cases at a time in machine words.

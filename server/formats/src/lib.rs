@@ -1,0 +1,3 @@
+//! Readers for case tables and other rule formats.
+
+pub mod cases;

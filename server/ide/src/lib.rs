@@ -1,0 +1,1 @@
+//! The RuleLens workspace and its editor features.

@@ -1,0 +1,1 @@
+//! Proofs about rule bases, by simulation and SAT.

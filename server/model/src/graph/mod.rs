@@ -1,0 +1,1 @@
+//! Barr's AND/OR graph.

@@ -1,0 +1,42 @@
+//! The tie between the model and the text that it came from.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::{Change, Diagnostic, RuleBase};
+
+/// A stretch of source that only its [`Source`] can locate. Offsets are bytes from an anchor, which for the rule
+/// language is a statement, so that an edit moves no span outside the statements that it touches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub anchor: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: Arc<Path>,
+    pub bytes: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextEdit {
+    pub place: Place,
+    pub text: String,
+}
+
+/// A file and its imports, in any format, lowered into the model.
+pub trait Source: Send + Sync {
+    fn base(&self) -> &RuleBase;
+
+    /// Where the span is now; `None` once its text is gone.
+    fn locate(&self, span: Span) -> Option<Place>;
+
+    /// What reading found wrong: syntax, type and name errors.
+    fn diagnostics(&self) -> Vec<Diagnostic>;
+
+    /// The edits that make the change and keep all else, comments included; `None` if the format cannot express it.
+    fn rewrite(&self, change: &Change) -> Option<Vec<TextEdit>>;
+}

@@ -1,0 +1,66 @@
+//! What a name can hold.
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use jiff::civil::Date;
+
+use crate::Number;
+
+pub type Text = Arc<str>;
+
+/// A bare word and a quoted string with the same letters are the same `Text`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Value {
+    Bool(bool),
+    Number(Number),
+    Date(Date),
+    Text(Text),
+}
+
+impl Value {
+    pub const TRUE: Self = Self::Bool(true);
+    pub const FALSE: Self = Self::Bool(false);
+
+    pub fn as_number(&self) -> Option<&Number> {
+        match self {
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn as_date(&self) -> Option<Date> {
+        match self {
+            Self::Date(date) => Some(*date),
+            _ => None,
+        }
+    }
+
+    pub fn is_same_kind(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(whole: i64) -> Self {
+        Self::Number(whole.into())
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+/// As it stands in a table cell: text has no quotes.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => value.fmt(f),
+            Self::Number(value) => value.fmt(f),
+            Self::Date(value) => value.fmt(f),
+            Self::Text(value) => value.fmt(f),
+        }
+    }
+}

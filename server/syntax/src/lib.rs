@@ -1,0 +1,1 @@
+//! The RuleLens rule language: incremental parser, lowering and formatter.

@@ -1,0 +1,1 @@
+//! Test runs, coverage, generation, pruning and mutation for rule bases.
