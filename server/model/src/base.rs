@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::guards::Guards;
 use crate::order::Order;
-use crate::{Declaration, Id, IdMap, Item, ItemId, ItemKind, NameId, Role, Text, Vertex};
+use crate::{Declaration, Id, IdMap, Item, ItemId, ItemKind, NameId, Role, Text, Type, Value, ValueSet, Vertex};
 
 /// Edits are made in batches: the indexes and the dependency order catch up at [`RuleBase::commit`].
 #[derive(Clone, Default)]
@@ -275,6 +275,22 @@ impl RuleBase {
     /// The rule after this one in its block.
     pub fn follower(&self, id: ItemId) -> Option<ItemId> {
         self.items[id].follower
+    }
+
+    /// Whether the test can be true only of a yes/no name that is concluded false, and no rule concludes that.
+    pub fn awaits_false_in_vain(&self, name: NameId, set: &ValueSet) -> bool {
+        let may_give_false = |&id: &ItemId| {
+            let item = self.item(id);
+            let mut conclusions = item.conclusions().iter().filter(|conclusion| conclusion.name == name);
+            conclusions.any(|conclusion| item.constant(conclusion) != Some(&Value::TRUE))
+        };
+        !set.contains(&Value::TRUE)
+            && set.contains(&Value::FALSE)
+            && self
+                .declaration(name)
+                .is_some_and(|declared| declared.role != Role::Finding && declared.ty == Type::YesNo)
+            && self.broken_concluders(name).is_empty()
+            && !self.concluders(name).iter().any(may_give_false)
     }
 
     /// Whether it is no finding, and nothing concludes it or might.

@@ -17,7 +17,9 @@ pub struct Given {
 pub struct Witness {
     /// The findings that bring the fault about, in the order of their declarations.
     pub decisive: Vec<Given>,
-    /// Values for other findings that were solved with them. The prover extends both to a whole case.
+    /// What must be true of far-off conclusions as well, where the findings behind those would be too many to name.
+    pub provided: Vec<Literal>,
+    /// Values for other findings that were solved with them. The prover extends all this to a whole case.
     pub incidental: Vec<Given>,
 }
 

@@ -68,12 +68,7 @@ impl RuleBase {
     pub fn inputs(&self, vertex: Vertex) -> Vertices {
         let mut inputs = Vertices::new();
         match vertex {
-            Vertex::Name(name) => {
-                for &id in self.concluders(name) {
-                    inputs.push(Vertex::Item(id));
-                    inputs.extend(self.item(id).operands_of(name).map(Vertex::Name));
-                }
-            }
+            Vertex::Name(name) => return self.inputs_through(name, self.concluders(name)),
             Vertex::Item(id) => {
                 let Some(item) = self.get(id) else { return inputs };
                 match item.condition() {
@@ -83,6 +78,16 @@ impl RuleBase {
                 }
                 inputs.extend(item.follows().map(Vertex::Item));
             }
+        }
+        inputs
+    }
+
+    /// What a name depends on through some of the items that conclude it.
+    pub fn inputs_through(&self, name: NameId, concluders: &[ItemId]) -> Vertices {
+        let mut inputs = Vertices::new();
+        for &id in concluders {
+            inputs.push(Vertex::Item(id));
+            inputs.extend(self.item(id).operands_of(name).map(Vertex::Name));
         }
         inputs
     }

@@ -15,7 +15,7 @@ impl RuleBase {
 
     /// What the constraints tie a vertex to: its inputs, and the guarded vertices that depend on it.
     pub fn ties(&self, vertex: Vertex) -> impl Iterator<Item = Vertex> {
-        let outputs = self.is_guarded(vertex).then(|| self.outputs(vertex)).unwrap_or_default();
+        let outputs = if self.is_guarded(vertex) { self.outputs(vertex) } else { Default::default() };
         self.inputs(vertex).into_iter().chain(outputs.into_iter().filter(|&output| self.is_guarded(output)))
     }
 }
@@ -36,7 +36,7 @@ impl Guards {
             if last.replace(leader) == Some(leader) {
                 continue;
             }
-            let members = base.cycle(leader).map_or(std::slice::from_ref(&leader), |cycle| &cycle.members);
+            let members = base.members(&leader);
             let mut outputs = members.iter().flat_map(|&member| base.outputs(member));
             let is_guarded = constrains(leader) || outputs.any(|v| self.0[v] && base.leader(v) != leader);
             for &member in members {

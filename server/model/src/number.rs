@@ -138,6 +138,11 @@ impl Number {
         rest.is_one().then(|| twos.max(fives) as u32)
     }
 
+    /// Whole numbers need no common divisors, which are most of the cost of fractions.
+    fn on_whole(&self, other: &Self, operation: impl Fn(i64, i64) -> Option<i64>) -> Option<Self> {
+        Some(operation(self.to_i64()?, other.to_i64()?)?.into())
+    }
+
     fn combine(
         &self,
         other: &Self,
@@ -177,7 +182,8 @@ impl Add for &Number {
     type Output = Number;
 
     fn add(self, other: Self) -> Number {
-        self.combine(other, Rational64::checked_add, |a, b| a + b)
+        self.on_whole(other, i64::checked_add)
+            .unwrap_or_else(|| self.combine(other, Rational64::checked_add, |a, b| a + b))
     }
 }
 
@@ -185,7 +191,8 @@ impl Sub for &Number {
     type Output = Number;
 
     fn sub(self, other: Self) -> Number {
-        self.combine(other, Rational64::checked_sub, |a, b| a - b)
+        self.on_whole(other, i64::checked_sub)
+            .unwrap_or_else(|| self.combine(other, Rational64::checked_sub, |a, b| a - b))
     }
 }
 
@@ -193,7 +200,8 @@ impl Mul for &Number {
     type Output = Number;
 
     fn mul(self, other: Self) -> Number {
-        self.combine(other, Rational64::checked_mul, |a, b| a * b)
+        self.on_whole(other, i64::checked_mul)
+            .unwrap_or_else(|| self.combine(other, Rational64::checked_mul, |a, b| a * b))
     }
 }
 

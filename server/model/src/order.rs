@@ -48,6 +48,11 @@ impl RuleBase {
         self.cycle(vertex).map_or(vertex, |cycle| cycle.members[0])
     }
 
+    /// The members of the cycle that a vertex is in; otherwise just itself.
+    pub fn members<'a>(&'a self, vertex: &'a Vertex) -> &'a [Vertex] {
+        self.cycle(*vertex).map_or(std::slice::from_ref(vertex), |cycle| &cycle.members)
+    }
+
     /// Sorts vertices as they stand in the source, items first.
     pub fn vertex_position(&self, vertex: Vertex) -> (bool, (u64, u32, &str)) {
         match vertex {

@@ -1,0 +1,207 @@
+//! Running whole cases through a whole rule base.
+
+use std::fmt;
+
+use itertools::Itertools;
+use rulelens_model::{Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Value, Vertex};
+
+use crate::{Column, Evaluator, Facts, Lanes, Outcome, Store, View, Words};
+
+/// The order in which to evaluate a rule base. It holds until the next commit.
+pub struct Schedule {
+    steps: Vec<Vertex>,
+    findings: Vec<NameId>,
+    constraints: Vec<ItemId>,
+}
+
+impl Schedule {
+    pub fn new(base: &RuleBase) -> Self {
+        let is_step = |vertex: &Vertex| match *vertex {
+            Vertex::Name(name) => !base.is_finding(name),
+            Vertex::Item(item) => base.item(item).condition().is_some(),
+        };
+        let steps = base.vertices().filter(is_step).filter(|&vertex| base.leader(vertex) == vertex);
+        Self {
+            steps: steps.sorted_by_cached_key(|&vertex| base.rank(vertex)).collect(),
+            findings: base.names_with_role(Role::Finding),
+            constraints: base.items_in_order(Item::constrains),
+        }
+    }
+
+    /// As they stand in the source.
+    pub fn findings(&self) -> &[NameId] {
+        &self.findings
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    Ok,
+    Conflict,
+    Invalid,
+}
+
+impl Status {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Conflict => "conflict",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
+/// Each lane is in exactly one of these.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statuses {
+    pub ok: Lanes,
+    pub conflict: Lanes,
+    pub invalid: Lanes,
+    /// Cases without a result, because a computed number or a count of values outgrew its limit.
+    pub overflowed: Lanes,
+}
+
+impl Statuses {
+    pub fn of(&self, lane: usize) -> Result<Status, Refusal> {
+        let statuses = [(self.ok, Status::Ok), (self.conflict, Status::Conflict), (self.invalid, Status::Invalid)];
+        statuses.iter().find(|(lanes, _)| lanes.contains(lane)).map(|(_, status)| *status).ok_or(Refusal::Overflow)
+    }
+}
+
+/// Why a case has no result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    NoFinding(String),
+    Missing(String),
+    SeveralValues(String),
+    BadValue { finding: String, value: Value, expected: String },
+    Overflow,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoFinding(name) => write!(f, "`{name}` is not a finding, so a case cannot give it a value"),
+            Self::Missing(finding) => write!(f, "`{finding}` needs a value: it is not optional and has no default"),
+            Self::SeveralValues(finding) => write!(f, "`{finding}` is given several values, but is not a set"),
+            Self::BadValue { finding, value, expected } => {
+                write!(f, "`{finding}` cannot be `{value}`: it is {expected}")
+            }
+            Self::Overflow => {
+                f.write_str("a computed number has too many digits, or a name has too many values at once")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// Up to [`Lanes::COUNT`] cases, and all that follows from them. Set every finding, then [`Batch::run`].
+#[derive(Clone, Default)]
+pub struct Batch {
+    columns: IdMap<NameId, Column<Words>>,
+    outcomes: IdMap<ItemId, Outcome<Lanes>>,
+}
+
+impl Batch {
+    /// Puts case `i` in lane `i`, filling in what it leaves out. Returns the lanes whose cases are refused.
+    pub fn load<Case: AsRef<[Given]>>(
+        &mut self,
+        base: &RuleBase,
+        schedule: &Schedule,
+        cases: &[Case],
+    ) -> Vec<(usize, Refusal)> {
+        let mut refusals = Vec::new();
+        let mut loaded = IdMap::<NameId, (Lanes, Vec<(Value, usize)>)>::default();
+        for (lane, case) in cases.iter().enumerate() {
+            for given in case.as_ref() {
+                let (mentioned, values) = &mut loaded[given.name];
+                refusals.extend(refuse(base, given, mentioned.contains(lane)).map(|refusal| (lane, refusal)));
+                if !given.values.is_empty() {
+                    mentioned.insert(lane);
+                }
+                values.extend(given.values.iter().map(|value| (value.clone(), lane)));
+            }
+        }
+        let mut refused: Lanes = refusals.iter().map(|(lane, _)| *lane).collect();
+        for &finding in &schedule.findings {
+            let (mentioned, mut values) = std::mem::take(&mut loaded[finding]);
+            let left_out = Lanes::first(cases.len()) & !mentioned & !refused;
+            match base.declaration(finding).and_then(|declaration| declaration.values_when_left_out()) {
+                Some(defaults) => {
+                    values.extend(defaults.iter().flat_map(|v| left_out.iter().map(|lane| (v.clone(), lane))))
+                }
+                None => {
+                    refusals
+                        .extend(left_out.iter().map(|lane| (lane, Refusal::Missing(base.text(finding).to_string()))));
+                    refused |= left_out;
+                }
+            }
+            self.set_column(finding, Column::from_lanes(values));
+        }
+        refusals.sort_by_key(|(lane, _)| *lane);
+        refusals.dedup_by_key(|(lane, _)| *lane);
+        refusals
+    }
+
+    /// Lanes that hold no case get a status too; mask them out.
+    pub fn run<'a>(&mut self, rules: impl Into<View<'a>>, schedule: &Schedule) -> Statuses {
+        let view = rules.into();
+        let mut evaluator = Evaluator::<Words>::default();
+        let mut conflict = Lanes::NONE;
+        for &step in &schedule.steps {
+            evaluator.settle(view, self, step);
+            for name in view.base.members(&step).iter().filter_map(|member| member.as_name()) {
+                if self.column(name).entries().len() > 1 && !view.base.is_set(name) {
+                    conflict |= self.column(name).conflicts(&mut evaluator.logic);
+                }
+            }
+        }
+        let checked = schedule.constraints.iter().filter(|&&id| view.base.item(id).condition().is_some());
+        let valid = checked.fold(Lanes::ALL, |valid, &id| valid & self.fires(id));
+        let overflowed = evaluator.logic.overflowed;
+        let (valid, invalid) = (valid & !overflowed, !valid & !overflowed);
+        Statuses { ok: valid & !conflict, conflict: valid & conflict, invalid, overflowed }
+    }
+
+    /// When a rule fires, or a constraint or assertion holds.
+    pub fn fires(&self, item: ItemId) -> Lanes {
+        self.outcomes[item].holds
+    }
+}
+
+fn refuse(base: &RuleBase, given: &Given, is_repeat: bool) -> Option<Refusal> {
+    let finding = || base.text(given.name).to_string();
+    let Some(declaration) = base.declaration(given.name).filter(|declaration| declaration.role == Role::Finding) else {
+        return Some(Refusal::NoFinding(finding()));
+    };
+    if !declaration.is_set && given.values.len() + usize::from(is_repeat) > 1 {
+        return Some(Refusal::SeveralValues(finding()));
+    }
+    let value = given.values.iter().find(|value| !declaration.ty.admits(value))?.clone();
+    Some(Refusal::BadValue { finding: finding(), value, expected: declaration.ty.to_string() })
+}
+
+impl Facts<Words> for Batch {
+    #[inline]
+    fn column(&self, name: NameId) -> &Column<Words> {
+        &self.columns[name]
+    }
+
+    #[inline]
+    fn outcome(&self, item: ItemId) -> Outcome<Lanes> {
+        self.outcomes[item]
+    }
+}
+
+impl Store<Words> for Batch {
+    #[inline]
+    fn set_column(&mut self, name: NameId, column: Column<Words>) {
+        self.columns[name] = column;
+    }
+
+    #[inline]
+    fn set_outcome(&mut self, item: ItemId, outcome: Outcome<Lanes>) {
+        self.outcomes[item] = outcome;
+    }
+}
