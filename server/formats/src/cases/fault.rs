@@ -1,0 +1,37 @@
+//! What is wrong with a table or one of its rows.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Fault {
+    /// The line of a text file or the row of a sheet, from 1.
+    pub row: Option<u64>,
+    /// The heading of the column.
+    pub column: Option<String>,
+    pub cause: String,
+}
+
+impl Fault {
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self { row: None, column: None, cause: cause.to_string() }
+    }
+
+    pub fn in_row(self, row: u64) -> Self {
+        Self { row: Some(row), ..self }
+    }
+
+    pub fn in_column(self, heading: &str) -> Self {
+        Self { column: Some(heading.to_string()), ..self }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.row, &self.column) {
+            (Some(row), Some(column)) => write!(f, "row {row}, column `{column}`: {}", self.cause),
+            (Some(row), None) => write!(f, "row {row}: {}", self.cause),
+            (None, Some(column)) => write!(f, "column `{column}`: {}", self.cause),
+            (None, None) => f.write_str(&self.cause),
+        }
+    }
+}
