@@ -73,8 +73,8 @@ impl<L: Logic> Column<L> {
         }
         for (some, others) in [(symbols, other.entries()), (other_symbols, values)] {
             for (a, b) in itertools::iproduct!(some, others) {
-                let equal = logic.equal(&a.term, &b.term);
-                clashes.push(logic.all([a.when, b.when, !equal]));
+                let differ = logic.differ(&a.term, &b.term);
+                clashes.push(logic.all([a.when, b.when, differ]));
             }
         }
         logic.any(clashes)
@@ -105,19 +105,19 @@ impl<L: Logic> Column<L> {
 
     /// When the name is concluded and its highest certainty compares so. Being false is not being concluded.
     pub fn certainty(&self, logic: &mut L, comparison: Comparison, bound: &Number) -> L::Bit {
-        if let Some(unknown) = logic.doubtful_certainty(self) {
-            return unknown;
-        }
         let mut concluded: Vec<(&Number, L::Bit)> = Vec::new();
         for entry in &self.entries {
             let is_false = logic.equal(&entry.term, &Value::FALSE.into());
             concluded.push((&entry.certainty, logic.and(entry.when, !is_false)));
         }
         concluded.sort_by(|a, b| a.0.cmp(b.0));
-        concluded.into_iter().fold(L::FALSE, |so_far, (certainty, when)| match comparison.holds(certainty.cmp(bound)) {
-            true => logic.or(so_far, when),
-            false => logic.and(so_far, !when),
-        })
+        let holds = concluded.into_iter().fold(L::FALSE, |so_far, (certainty, when)| {
+            match comparison.holds(certainty.cmp(bound)) {
+                true => logic.or(so_far, when),
+                false => logic.and(so_far, !when),
+            }
+        });
+        logic.doubtful_certainty(self).map_or(holds, |(is_unknown, guess)| logic.choose(is_unknown, guess, holds))
     }
 
     /// The entries that are plain values, and those that only stand for one.

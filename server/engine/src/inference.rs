@@ -113,7 +113,7 @@ impl<L: Logic> Evaluator<L> {
         view: View,
         store: &mut impl Store<L>,
         stale: impl IntoIterator<Item = Vertex>,
-        is_wanted: impl Fn(Vertex) -> bool,
+        mut is_wanted: impl FnMut(Vertex) -> bool,
         mut limit: usize,
     ) -> bool {
         let base = view.base;

@@ -36,6 +36,11 @@ pub trait Logic: Sized {
 
     fn equal(&mut self, a: &Self::Term, b: &Self::Term) -> Self::Bit;
 
+    /// Not simply the opposite of [`Logic::equal`] where a term stands for several values.
+    fn differ(&mut self, a: &Self::Term, b: &Self::Term) -> Self::Bit {
+        !self.equal(a, b)
+    }
+
     /// The function's results over every combination of the operands' values.
     fn apply(&mut self, function: &Function, operands: &[&Column<Self>]) -> Column<Self>;
 
@@ -44,8 +49,8 @@ pub trait Logic: Sized {
         None
     }
 
-    /// A truth value that nothing is known of, if the certainties in the column are in doubt.
-    fn doubtful_certainty(&mut self, _column: &Column<Self>) -> Option<Self::Bit> {
+    /// When the column's highest certainty is unknown, and a guess at how it then compares.
+    fn doubtful_certainty(&mut self, _column: &Column<Self>) -> Option<(Self::Bit, Self::Bit)> {
         None
     }
 
@@ -57,6 +62,11 @@ pub trait Logic: Sized {
     #[inline]
     fn or(&mut self, a: Self::Bit, b: Self::Bit) -> Self::Bit {
         !self.and(!a, !b)
+    }
+
+    fn choose(&mut self, condition: Self::Bit, then: Self::Bit, otherwise: Self::Bit) -> Self::Bit {
+        let ways = [self.and(condition, then), self.and(!condition, otherwise)];
+        self.any(ways)
     }
 
     #[inline]

@@ -1,1 +1,33 @@
 //! Proofs about rule bases, by simulation and SAT.
+//!
+//! A [`Question`] is first put to a standing pool of valid cases. If none answers it, it goes to a solver that holds
+//! a small window of the rule base around the question, with all beyond the window free. What is impossible there is
+//! impossible; what is possible there is tried out on the pool, and otherwise the window grows.
+
+mod blame;
+mod circuit;
+mod functions;
+mod gates;
+mod inquiry;
+mod opaque;
+mod pool;
+mod prover;
+mod question;
+mod region;
+mod repair;
+mod sample;
+mod scale;
+mod session;
+mod window;
+mod witness;
+
+pub use circuit::Circuit;
+pub use functions::MAX_COMBINATIONS;
+pub use gates::{Bit, Budget, Limits, Verdict};
+pub use inquiry::Inquiry;
+pub use opaque::opaque_conditions;
+pub use prover::{Prover, Validity};
+pub use question::{And, ConflictFree, Holds, Not, Question, Within};
+pub use region::Regions;
+pub use session::Session;
+pub use witness::Search;

@@ -21,6 +21,7 @@ pub struct RuleBase {
     /// Each item edited since the last commit, as it was then.
     edited_items: Vec<(ItemId, Option<Arc<Item>>)>,
     edited_names: Vec<NameId>,
+    redefined_names: Vec<NameId>,
     revision: u64,
     pub(crate) order: Order,
     pub(crate) guards: Guards,
@@ -48,9 +49,9 @@ struct ItemSlot {
 pub struct Changes {
     /// The items that were added, replaced or removed, each as it was before.
     pub items: Vec<(ItemId, Option<Arc<Item>>)>,
-    /// The names whose declarations changed.
+    /// The names whose declarations changed, if only in place or documentation.
     pub declarations: Vec<NameId>,
-    /// Where a difference in values can start: those items and names, and what the items conclude or concluded.
+    /// Where a difference in values can start: those items, what they conclude or concluded, and retyped names.
     pub sources: Vec<Vertex>,
     /// The vertices that joined, left or are in a changed cycle.
     pub recycled: Vec<Vertex>,
@@ -75,6 +76,9 @@ impl RuleBase {
         let slot = &mut self.names[name];
         slot.position = position;
         if slot.declaration.as_deref() != declaration.as_ref() {
+            if !slot.declaration.as_ref().zip(declaration.as_ref()).is_some_and(|(old, new)| old.means_the_same(new)) {
+                self.redefined_names.push(name);
+            }
             slot.declaration = declaration.map(Box::new);
             self.edited_names.push(name);
         }
@@ -130,7 +134,8 @@ impl RuleBase {
         self.reindex(&items, &concluded, &read);
         inputs.extend(read.into_iter().map(Vertex::Name));
 
-        let names = sorted_set([declarations.as_slice(), &concluded].concat()).into_iter().map(Vertex::Name);
+        let names =
+            sorted_set([std::mem::take(&mut self.redefined_names), concluded].concat()).into_iter().map(Vertex::Name);
         let sources: Vec<Vertex> = items.iter().map(|(id, _)| Vertex::Item(*id)).chain(names).collect();
         let mut order = std::mem::take(&mut self.order);
         let recycled = order.update(self, &sources);
@@ -182,6 +187,17 @@ impl RuleBase {
     /// Grows with every commit.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// What it takes to get here from an empty rule base.
+    pub fn as_changes(&self) -> Changes {
+        Changes {
+            items: self.items().map(|(id, _)| (id, None)).collect(),
+            declarations: self.names().map(|(name, _)| name).collect(),
+            sources: self.vertices().collect(),
+            recycled: self.cycles().flat_map(|cycle| cycle.members.iter().copied()).collect(),
+            guarded: self.vertices().filter(|&vertex| self.is_guarded(vertex)).collect(),
+        }
     }
 
     pub fn lookup(&self, text: &str) -> Option<NameId> {
@@ -275,6 +291,15 @@ impl RuleBase {
     /// The rule after this one in its block.
     pub fn follower(&self, id: ItemId) -> Option<ItemId> {
         self.items[id].follower
+    }
+
+    /// Whether it is no set, and its rules conclude more than one constant.
+    pub fn may_conflict(&self, name: NameId) -> bool {
+        let rules = self.concluders(name).iter().map(|&id| self.item(id)).filter(|item| item.as_rule().is_some());
+        let mut values = rules.flat_map(|item| {
+            item.conclusions().iter().filter(|conclusion| conclusion.name == name).map(|given| item.constant(given))
+        });
+        !self.is_set(name) && values.next().is_some_and(|first| first.is_none() || values.any(|other| other != first))
     }
 
     /// Whether the test can be true only of a yes/no name that is concluded false, and no rule concludes that.

@@ -15,7 +15,7 @@ pub struct Given {
 /// A case that shows a fault.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Witness {
-    /// The findings that bring the fault about, in the order of their declarations.
+    /// The findings that bring the fault about.
     pub decisive: Vec<Given>,
     /// What must be true of far-off conclusions as well, where the findings behind those would be too many to name.
     pub provided: Vec<Literal>,
@@ -34,6 +34,15 @@ pub struct Literal {
 impl Given {
     pub fn one(name: NameId, value: Value) -> Self {
         Self { name, values: SmallVec::from_buf([value]) }
+    }
+
+    /// Literals that hold when the finding has exactly these values.
+    pub fn literals(&self, base: &RuleBase) -> Vec<Literal> {
+        let literal = |set, holds| Literal { name: self.name, set, holds };
+        let held = self.values.iter().map(|value| literal(ValueSet::one(value.clone()), true));
+        let others =
+            (self.values.is_empty() || base.is_set(self.name)).then(|| ValueSet::of(self.values.clone()).complement());
+        held.chain(others.map(|others| literal(others, false))).collect()
     }
 
     /// For a message: `age = 17`, `not student`, `titre is unknown`.
@@ -73,12 +82,10 @@ impl Literal {
     fn describe_intervals(&self, base: &RuleBase) -> String {
         let name = base.text(self.name);
         let quote = |cut: &Cut| base.quote(self.name, &cut.value);
-        let is_point = |(low, high): &(Option<Cut>, Option<Cut>)| {
-            low.as_ref().zip(high.as_ref()).is_some_and(|(low, high)| low.value == high.value)
-        };
-        let excluded = self.set.complement().intervals();
-        if excluded.iter().all(is_point) {
+        let excluded = self.set.complement();
+        if excluded.is_finite() {
             return excluded
+                .intervals()
                 .iter()
                 .flat_map(|(low, _)| low)
                 .map(|cut| format!("{name} != {}", quote(cut)))

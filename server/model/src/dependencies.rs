@@ -61,6 +61,12 @@ impl VertexSet {
     }
 }
 
+impl Extend<Vertex> for VertexSet {
+    fn extend<I: IntoIterator<Item = Vertex>>(&mut self, vertices: I) {
+        vertices.into_iter().for_each(|vertex| self.0[vertex] = true);
+    }
+}
+
 type Vertices = SmallVec<[Vertex; 8]>;
 
 impl RuleBase {

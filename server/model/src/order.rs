@@ -53,11 +53,11 @@ impl RuleBase {
         self.cycle(*vertex).map_or(std::slice::from_ref(vertex), |cycle| &cycle.members)
     }
 
-    /// Sorts vertices as they stand in the source, items first.
-    pub fn vertex_position(&self, vertex: Vertex) -> (bool, (u64, u32, &str)) {
+    /// Sorts items as they stand in the source, then names by the alphabet.
+    pub fn vertex_position(&self, vertex: Vertex) -> (u64, &str) {
         match vertex {
-            Vertex::Item(id) => (false, (self.position(id), 0, "")),
-            Vertex::Name(name) => (true, self.name_position(name)),
+            Vertex::Item(id) => (self.position(id), ""),
+            Vertex::Name(name) => (u64::MAX, self.text(name)),
         }
     }
 }

@@ -134,6 +134,11 @@ impl ValueSet {
         }
     }
 
+    /// Whether it is made of single values.
+    pub fn is_finite(&self) -> bool {
+        self.intervals().iter().all(|ends| matches!(ends, (Some(low), Some(high)) if low.value == high.value))
+    }
+
     pub fn is_all(&self) -> bool {
         matches!(&self.0, Repr::Cuts { starts_inside: true, cuts } if cuts.is_empty())
     }

@@ -1,0 +1,214 @@
+//! Finding a case that shows something, and making sure with the evaluator that it does.
+
+use fastrand::Rng;
+use itertools::Itertools;
+use rulelens_engine::{Column, Evaluator, Facts, Lanes, Logic, Overlay, Store, Words};
+use rulelens_model::{Given, ItemKind, Literal, NameId, Role, RuleBase, Vertex, Witness};
+use rustc_hash::FxHashSet;
+
+use crate::circuit::Symbol;
+use crate::gates::{Bit, Limits, Verdict};
+use crate::inquiry::{Inquiry, REACHES, lay_over};
+use crate::pool::draw;
+use crate::prover::{Prover, Validity};
+use crate::question::{And, Question, Within};
+use crate::sample::candidates;
+use crate::session::Session;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Search<T> {
+    Found(T),
+    Impossible,
+    /// An opaque condition or a broken statement keeps it from being either shown or ruled out.
+    Unconfirmed,
+    Undecided,
+}
+
+/// Up to this window a witness comes from the solver alone. Past it, one that the pool confirms will do.
+pub(crate) const LAST_WHOLE_LEVEL: usize = 2;
+/// How many of the solver's guesses at opaque conditions are tried out.
+const ATTEMPTS: usize = 8;
+
+impl Inquiry<'_> {
+    pub fn witness(&mut self, question: &impl Question) -> Search<Witness> {
+        for level in 0..REACHES.len() {
+            let session = self.session(level);
+            let goal = session.ask(question);
+            let (verdict, is_closed) = (session.solve(&[goal]), session.window.is_closed);
+            let witness = match verdict {
+                Verdict::Impossible => return Search::Impossible,
+                Verdict::Undecided => return Search::Undecided,
+                Verdict::Possible if self.prover.validity() != Validity::Exists && is_closed => None,
+                Verdict::Possible if is_closed => self.sessions[level].confirmed_witness(question, goal),
+                Verdict::Possible if level < LAST_WHOLE_LEVEL => continue,
+                Verdict::Possible => match self.partial_witness(question, level, goal) {
+                    None => continue,
+                    witness => witness,
+                },
+            };
+            let witness = witness.filter(|witness| !self.sessions[level].awaits_constraint(witness));
+            return witness.map_or(Search::Unconfirmed, Search::Found);
+        }
+        Search::Undecided
+    }
+
+    /// A witness that leans on names at the border, if some case of the pool gives those the values it needs.
+    fn partial_witness(&mut self, question: &impl Question, level: usize, goal: Bit) -> Option<Witness> {
+        let base = self.view.base;
+        let session = &mut self.sessions[level];
+        let (case, cube) = (session.case(), session.cube());
+        let needed = session.force(cube, goal)?.into_iter().map(|(literal, _)| literal).collect_vec();
+        let decisive =
+            case.into_iter().filter(|given| needed.iter().any(|literal| literal.name == given.name)).collect_vec();
+        let provided = needed.into_iter().filter(|literal| !base.is_finding(literal.name)).collect_vec();
+        if provided.iter().any(|literal| !base.broken_concluders(literal.name).is_empty()) {
+            return None;
+        }
+        let shown = self.simulate(&And(question, Within(&provided)), &decisive, usize::MAX);
+        (!shown.is_empty()).then_some(Witness { decisive, provided, incidental: Vec::new() })
+    }
+}
+
+impl Session<'_> {
+    /// The session is closed, and has just found a model of the goal.
+    fn confirmed_witness(&mut self, question: &impl Question, goal: Bit) -> Option<Witness> {
+        let mut tried = vec![goal];
+        for _ in 0..ATTEMPTS {
+            let guesses =
+                self.evaluator.logic.functions.guesses.iter().map(|&guess| guess.is(self.holds(guess))).collect_vec();
+            let (case, cube) = (self.replay(question), self.cube());
+            let is_in_doubt = self.evaluator.logic.is_in_doubt;
+            let sure = if is_in_doubt { self.evaluator.logic.and(goal, self.valid) } else { goal };
+            let failure = match (case, self.force(cube.clone(), sure)) {
+                (None, _) => guesses,
+                (Some(_), None) if is_in_doubt => cube.into_iter().map(|(_, bit)| bit).collect(),
+                (Some(case), forcing) => {
+                    let needed: FxHashSet<NameId> = match forcing {
+                        Some(forcing) => forcing.into_iter().map(|(literal, _)| literal.name).collect(),
+                        None => self.findings_that_matter(question, &case),
+                    };
+                    let (decisive, incidental) = case.into_iter().partition(|given| needed.contains(&given.name));
+                    return Some(Witness { decisive, provided: Vec::new(), incidental });
+                }
+            };
+            tried.push(!self.evaluator.logic.all(failure));
+            if self.solve(&tried) != Verdict::Possible {
+                break;
+            }
+        }
+        None
+    }
+
+    /// The case just found, if the evaluator agrees that it is valid and answers yes. Where opaque conditions read
+    /// findings, hundreds of other values that the solver cannot tell from its own are tried as well.
+    pub fn replay(&self, question: &impl Question) -> Option<Vec<Given>> {
+        let case = self.case();
+        let mut facts = Overlay::default();
+        lay_over(&mut facts, &case);
+        let circuit = &self.evaluator.logic;
+        let mut rng = Rng::with_seed(circuit.functions.guesses.len() as u64);
+        for &name in circuit.functions.guessed_findings.iter().unique() {
+            let (Some(own), Some(literal)) = (facts.column(name).entries().first(), self.literals(name).pop()) else {
+                continue;
+            };
+            let mut values = self.alternatives(name, &mut rng);
+            values.retain(|value| literal.set.contains(value));
+            let value_in = |lane| (rng.choice(&values).filter(|_| lane > 0).unwrap_or(&own.term).clone(), lane);
+            let column = Column::from_lanes((0..Lanes::COUNT).map(value_in).collect());
+            facts.set_column(name, column);
+        }
+        let (answers, valid) = self.evaluate(question, &mut facts);
+        let lane = (answers & valid).iter().next()?;
+        Some(self.findings.iter().map(|&name| given_in(&facts, name, lane)).collect())
+    }
+
+    /// With opaque conditions the solver cannot say which findings matter, so each is tried with other values.
+    fn findings_that_matter(&self, question: &impl Question, case: &[Given]) -> FxHashSet<NameId> {
+        let base = self.view.base;
+        let mut facts = Overlay::default();
+        lay_over(&mut facts, case);
+        let matters = |given: &&Given| {
+            facts.set_column(given.name, draw(base, given.name, 1));
+            let matters = self.evaluate(question, &mut facts).0 != Lanes::ALL;
+            if matters {
+                lay_over(&mut facts, std::slice::from_ref(given));
+            }
+            matters
+        };
+        let guessed = &self.evaluator.logic.functions.guessed_findings;
+        let (computed_with, others): (Vec<&Given>, Vec<&Given>) =
+            case.iter().partition(|given| guessed.contains(&given.name));
+        others.into_iter().rev().chain(computed_with).filter(matters).map(|given| given.name).collect()
+    }
+
+    /// In which cases the answer is yes, and which are valid.
+    fn evaluate(&self, question: &impl Question, facts: &mut Overlay<Words>) -> (Lanes, Lanes) {
+        let mut evaluator = Evaluator::<Words>::default();
+        for vertex in self.window.in_order(self.view) {
+            evaluator.settle(self.view, facts, vertex);
+        }
+        let valid = self.constraints.iter().fold(Lanes::ALL, |valid, &item| valid & facts.outcome(item).holds);
+        (question.ask(&mut evaluator, self.view, facts), valid & !evaluator.logic.overflowed)
+    }
+
+    fn alternatives(&self, name: NameId, rng: &mut Rng) -> Vec<rulelens_model::Value> {
+        let circuit = &self.evaluator.logic;
+        let thresholds = circuit.symbols.iter().flat_map(|symbol| match symbol {
+            Symbol::Finding(_, scale) | Symbol::Computed(scale) => scale.landmarks().take(8).collect_vec(),
+            Symbol::Open(_) => Vec::new(),
+        });
+        let landmarks = thresholds.chain(&circuit.functions.landmarks).unique().take(32).cloned().collect_vec();
+        self.view.base.declaration(name).map_or_else(Vec::new, |declared| candidates(&declared.ty, &landmarks, 64, rng))
+    }
+
+    /// Whether a half-typed constraint might be about to exclude the witness.
+    fn awaits_constraint(&self, witness: &Witness) -> bool {
+        let base = self.view.base;
+        let broken = self.window.constraints(base).filter(|&item| matches!(base.item(item).kind, ItemKind::Broken(_)));
+        let tied = RuleBase::reach(broken.map(Vertex::Item), |vertex| {
+            base.ties(vertex).filter(|&tie| self.window.contains(tie))
+        });
+        witness.decisive.iter().any(|given| tied.contains(&Vertex::Name(given.name)))
+    }
+}
+
+impl Prover {
+    /// A valid case that extends the witness, with every finding, as they stand in the source.
+    pub fn whole_case(&self, base: &RuleBase, witness: &Witness, limits: Limits) -> Option<Vec<Given>> {
+        let known = [witness.decisive.as_slice(), &witness.incidental].concat();
+        self.complete(base, &known, &witness.provided).or_else(|| {
+            let values = known.iter().flat_map(|given| given.literals(base));
+            let literals = values.chain(witness.provided.iter().cloned()).collect_vec();
+            let roots = literals.iter().map(|literal| Vertex::Name(literal.name)).collect_vec();
+            let mut session = Session::closed(base.into(), &roots, limits);
+            let goal = session.ask(&Within(&literals));
+            let solved =
+                (session.solve(&[goal]) == Verdict::Possible).then(|| session.replay(&Within(&literals)))??;
+            self.complete(base, &solved, &witness.provided)
+        })
+    }
+
+    /// Takes the other findings from the plainest case of the pool that stays valid and meets the provisos.
+    pub fn complete(&self, base: &RuleBase, known: &[Given], provisos: &[Literal]) -> Option<Vec<Given>> {
+        let (batch, valid) = self.simulation();
+        let mut facts = Overlay::on(batch);
+        lay_over(&mut facts, known);
+        let mut evaluator = Evaluator::<Words>::default();
+        let changed = known.iter().map(|given| Vertex::Name(given.name));
+        evaluator.propagate(
+            base.into(),
+            &mut facts,
+            changed,
+            |v| base.is_guarded(v) || !provisos.is_empty(),
+            usize::MAX,
+        );
+        let constraints = facts.outcomes().filter(|(item, _)| base.item(*item).constrains());
+        let valid = constraints.fold(valid, |valid, (_, outcome)| valid & outcome.holds);
+        let lane = (valid & Within(provisos).ask(&mut evaluator, base.into(), &facts)).iter().next()?;
+        Some(base.names_with_role(Role::Finding).into_iter().map(|name| given_in(&facts, name, lane)).collect())
+    }
+}
+
+fn given_in(facts: &impl Facts<Words>, name: NameId, lane: usize) -> Given {
+    Given { name, values: facts.column(name).in_lane(lane).map(|(value, _)| value.clone()).collect() }
+}
