@@ -1,3 +1,8 @@
 //! Readers for case tables and other rule formats.
 
+pub mod acts;
 pub mod cases;
+pub mod clips;
+pub mod dmn;
+pub mod pict;
+pub mod uvl;

@@ -7,11 +7,15 @@ use rustc_hash::FxHashMap;
 
 use crate::guards::Guards;
 use crate::order::Order;
-use crate::{Declaration, Id, IdMap, Item, ItemId, ItemKind, NameId, Role, Text, Type, Value, ValueSet, Vertex};
+use crate::{
+    Declaration, Dialect, Id, IdMap, Item, ItemId, ItemKind, NameId, Role, Text, Type, Value, ValueSet, Vertex,
+};
 
 /// Edits are made in batches: the indexes and the dependency order catch up at [`RuleBase::commit`].
 #[derive(Clone, Default)]
 pub struct RuleBase {
+    /// Set once, by a format that is read anew on each edit.
+    pub dialect: Dialect,
     ids: FxHashMap<Text, NameId>,
     texts: Vec<Text>,
     names: IdMap<NameId, NameSlot>,

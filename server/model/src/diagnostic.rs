@@ -68,6 +68,8 @@ codes! {
     DeadValue "dead-value" Warning,
     ForcedValue "forced-value" Info,
     RedundantConstraint "redundant-constraint" Info,
+    FalseOptional "false-optional" Warning,
+    Overlap "overlap" Error,
     UncoveredRule "uncovered-rule" Hint,
     UncoveredCondition "uncovered-condition" Hint,
     FailedTest "failed-test" Error,

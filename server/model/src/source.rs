@@ -37,6 +37,11 @@ pub trait Source: Send + Sync {
     /// What reading found wrong: syntax, type and name errors.
     fn diagnostics(&self) -> Vec<Diagnostic>;
 
+    /// Puts a check's diagnostic in the format's own terms, or withholds it.
+    fn refine(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+        Some(diagnostic)
+    }
+
     /// The edits that make the change and keep all else, comments included; `None` if the format cannot express it.
     fn rewrite(&self, change: &Change) -> Option<Vec<TextEdit>>;
 }

@@ -1,0 +1,19 @@
+//! What a format says about its rules that the rule language has no words for.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Code, ItemId, NameId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Dialect {
+    /// Checks that mean nothing in this format.
+    pub silenced: Vec<Code>,
+    /// Names that must have a value in every valid case, whatever their role and type.
+    pub exhaustive: FxHashSet<NameId>,
+    /// Names of which no two rules may fire together, even with equal values.
+    pub unique: FxHashSet<NameId>,
+    /// Yes/no findings that are declared to be a free choice wherever another, their parent, is true.
+    pub optional_under: FxHashMap<NameId, NameId>,
+    /// Rules and constraints that stand for the format's structure. They may be blamed, but are never judged.
+    pub structural: FxHashSet<ItemId>,
+}
