@@ -1,0 +1,100 @@
+//! The one pass that removes rules, then conditions, then constraints, each from last to first.
+
+use itertools::Itertools;
+
+use super::Fault;
+use crate::{Case, Cond, Evaluator, Name, Outcome, Quantifier, RuleBase};
+
+impl RuleBase {
+    /// A copy without a redundant rule, condition or constraint. Rules and constraints keep their indices.
+    ///
+    /// # Panics
+    /// On any other fault.
+    pub fn without(&self, fault: &Fault) -> RuleBase {
+        let mut rest = self.clone();
+        match fault {
+            Fault::RedundantRule(rule) => rest.rules[*rule].condition = Cond::Bool(false),
+            Fault::RedundantConstraint(constraint) => rest.constraints[*constraint].condition = Cond::Bool(true),
+            Fault::RedundantCondition(rule, path) => {
+                let (parent, index) = (&path[..path.len() - 1], path[path.len() - 1]);
+                match parent.iter().fold(&mut rest.rules[*rule].condition, |at, &step| &mut at.operands_mut()[step]) {
+                    Cond::And(operands) | Cond::Or(operands) | Cond::Of(_, _, operands) => drop(operands.remove(index)),
+                    other => panic!("nothing can be removed from {other:?}"),
+                }
+            }
+            _ => panic!("{fault:?} removes nothing"),
+        }
+        rest
+    }
+
+    /// Whether taking away a rule, condition or constraint changes nothing, whatever the dangling tests come to.
+    /// The dependencies and the dangling tests are those of `original`.
+    pub fn can_spare(&self, fault: &Fault, original: &RuleBase, cases: &[Case]) -> bool {
+        let rest = self.without(fault);
+        let (Some(with), Some(without)) = (Evaluator::new(self), Evaluator::new(&rest)) else { return false };
+        let constraints = match fault {
+            Fault::RedundantRule(rule) | Fault::RedundantCondition(rule, _) => original.constraints_on(*rule),
+            _ => Vec::new(),
+        };
+        let agree = |before: Outcome, after: Outcome| match fault {
+            _ if !before.satisfies(&constraints) => true,
+            Fault::RedundantRule(_) => before.conclusions() == after.conclusions(),
+            Fault::RedundantCondition(rule, _) => before.fired[*rule] == after.fired[*rule],
+            _ => before.status == after.status,
+        };
+        let dangling = original.dangling_tests().into_iter().map(|(_, name, truth)| (name, truth)).unique();
+        dangling.powerset().all(|assumed: Vec<(Name, bool)>| {
+            cases.iter().all(|case| agree(with.run_assuming(case, &assumed), without.run_assuming(case, &assumed)))
+        })
+    }
+}
+
+pub(super) fn faults(base: &RuleBase, cases: &[Case], live: &[bool]) -> Vec<Fault> {
+    let mut pass = Pass { original: base, cases, left: base.clone(), removed: Vec::new() };
+    let live_rules = live.iter().positions(|&live| live).rev();
+    let kept = live_rules.filter(|&rule| !pass.removes(Fault::RedundantRule(rule))).collect_vec();
+    for rule in kept {
+        pass.parts(rule, &[]);
+    }
+    for constraint in (0..base.constraints.len()).rev() {
+        pass.removes(Fault::RedundantConstraint(constraint));
+    }
+    pass.removed
+}
+
+struct Pass<'a> {
+    original: &'a RuleBase,
+    cases: &'a [Case],
+    left: RuleBase,
+    removed: Vec<Fault>,
+}
+
+impl Pass<'_> {
+    fn removes(&mut self, fault: Fault) -> bool {
+        let can_go = self.left.can_spare(&fault, self.original, self.cases);
+        if can_go {
+            self.left = self.left.without(&fault);
+            self.removed.push(fault);
+        }
+        can_go
+    }
+
+    /// Going from last to first keeps the indices of the parts still to come as they were in the text.
+    fn parts(&mut self, rule: usize, path: &[usize]) {
+        for index in (0..self.part(rule, path).operands().len()).rev() {
+            let has_spare = match self.part(rule, path) {
+                Cond::And(operands) | Cond::Or(operands) => operands.len() > 1,
+                Cond::Of(Quantifier::AtLeast, n, operands) => operands.len() > *n.max(&1),
+                _ => false,
+            };
+            let child = [path, &[index]].concat();
+            if !(has_spare && self.removes(Fault::RedundantCondition(rule, child.clone()))) {
+                self.parts(rule, &child);
+            }
+        }
+    }
+
+    fn part(&self, rule: usize, path: &[usize]) -> &Cond {
+        path.iter().fold(&self.left.rules[rule].condition, |at, &step| &at.operands()[step])
+    }
+}
