@@ -22,8 +22,10 @@ const quietSettings = {
   "files.autoSave": "off",
   "git.enabled": false,
   "telemetry.telemetryLevel": "off",
-  "workbench.colorTheme": "Dark Modern",
+  "window.autoDetectColorScheme": true,
   "workbench.editor.enablePreview": false,
+  "workbench.preferredDarkColorTheme": "Dark Modern",
+  "workbench.preferredLightColorTheme": "Light Modern",
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -46,6 +48,7 @@ class VSCode {
   /** The Workbench, once started. */
   ui;
   #options;
+  #changedSettings = {};
   #home;
   #server;
   #browser;
@@ -79,23 +82,24 @@ class VSCode {
     return run(this.program, args, { cwd: this.folder });
   }
 
-  /** Changes the user's settings, before or after the start. */
+  /** Changes settings while VS Code runs. It watches the machine's settings file, but not the user's. */
   configure(settings) {
-    Object.assign(this.#options.settings, settings);
-    const text = JSON.stringify({ ...quietSettings, ...this.#options.settings });
-    writeFileSync(path.join(this.#home, "profile/User/settings.json"), text);
+    Object.assign(this.#changedSettings, settings);
+    writeFileSync(path.join(this.#home, "profile/Machine/settings.json"), JSON.stringify(this.#changedSettings));
   }
 
   /** "dark" or "light". */
-  async setTheme(theme) {
-    this.configure({ "workbench.colorTheme": theme === "light" ? "Light Modern" : "Dark Modern" });
-    await this.ui.page.locator(`.monaco-workbench.${theme === "light" ? "vs" : "vs-dark"}`).waitFor();
+  async setTheme(colorScheme) {
+    await this.ui.page.emulateMedia({ colorScheme });
+    await this.ui.page.locator(`.monaco-workbench.${colorScheme === "light" ? "vs" : "vs-dark"}`).waitFor();
   }
 
   async start() {
     this.#home = mkdtempSync(path.join(tmpdir(), "rulelens-"));
     mkdirSync(this.folder);
-    mkdirSync(path.join(this.#home, "profile/User"), { recursive: true });
+    for (const scope of ["User", "Machine"]) mkdirSync(path.join(this.#home, "profile", scope), { recursive: true });
+    const settings = JSON.stringify({ ...quietSettings, ...this.#options.settings });
+    writeFileSync(path.join(this.#home, "profile/User/settings.json"), settings);
     this.configure({});
     for (const example of this.#options.examples) {
       cpSync(path.join(root, "examples", example), path.join(this.folder, example), { recursive: true });
@@ -107,7 +111,7 @@ class VSCode {
       executablePath: process.env.RULELENS_BROWSER || findTool("chromium"),
       args: ["--disable-gpu", "--disable-quic"],
     });
-    const page = await this.#browser.newPage({ viewport: { width: 1280, height: 800 } });
+    const page = await this.#browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme: "dark" });
     page.setDefaultTimeout(patience);
     this.ui = new Workbench(page, screenshots);
     await page.goto(`${url}?folder=${encodeURIComponent(this.folder)}`);
