@@ -1,1 +1,35 @@
-//! The RuleLens workspace and its editor features.
+//! The RuleLens workspace, and each editor feature as a plain function of it. Nothing here knows LSP or does I/O.
+
+pub use rulelens_checks as checks;
+pub use rulelens_engine as engine;
+pub use rulelens_formats as formats;
+pub use rulelens_logic as logic;
+pub use rulelens_model as model;
+pub use rulelens_syntax as syntax;
+pub use rulelens_testing as testing;
+
+mod action;
+pub mod configuration;
+pub mod coverage;
+mod disk;
+mod document;
+mod format;
+mod hover;
+pub mod markdown;
+pub mod navigation;
+mod pending;
+mod project;
+mod report;
+mod settings;
+pub mod views;
+mod workspace;
+
+pub use action::{Action, ActionKind, Command, Lens};
+pub use disk::Disk;
+pub use document::{Model, Target};
+pub use format::Format;
+pub use hover::hover;
+pub use project::Project;
+pub use report::{Case, LineColumn, Location, RelatedReport, Report};
+pub use settings::{SETTINGS_FILE, Settings, SettingsFinder};
+pub use workspace::{Fault, ImportIndex, Workspace, check_text};

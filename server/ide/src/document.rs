@@ -1,0 +1,222 @@
+//! A root file and its imports, in any format: their texts, and the rule base that they lower into.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::{Either, Itertools};
+use ropey::Rope;
+use rulelens_model::{Changes, Given, ItemId, NameId, NodeId, Place, RuleBase, Source, Span, TextEdit};
+
+use crate::disk::{LONE_FILE, no_files};
+use crate::pending::Program;
+use crate::{Disk, Format};
+
+#[derive(Clone)]
+pub struct Model {
+    root: Arc<Path>,
+    content: Content,
+}
+
+#[derive(Clone)]
+enum Content {
+    Patched(Box<Program>),
+    Reread {
+        source: Arc<dyn Source>,
+        /// Every file that the reader asked for; `None` if it could not be read.
+        texts: BTreeMap<Arc<Path>, Option<Rope>>,
+    },
+}
+
+/// What the cursor is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Name(NameId),
+    Item(ItemId),
+    Node(ItemId, NodeId),
+}
+
+/// Opening and editing.
+impl Model {
+    pub fn open(root: &Path, disk: &dyn Disk) -> Result<Self, String> {
+        Ok(Self::with_text(root, &disk.read(root)?, disk))
+    }
+
+    pub fn from_text(text: &str) -> Self {
+        Self::with_text(Path::new(LONE_FILE), text, &no_files)
+    }
+
+    fn with_text(root: &Path, text: &str, disk: &dyn Disk) -> Self {
+        let content = match Format::of(root).read {
+            None => Content::Patched(Box::new(Program::open(root, text, |path: &Path| disk.read(path)).0)),
+            Some(read) => {
+                let mut texts = BTreeMap::from([(root.into(), Some(Rope::from_str(text)))]);
+                let source = read(root, text, &mut |path| {
+                    let text = disk.read(path);
+                    texts.insert(path.into(), text.as_deref().ok().map(Rope::from_str));
+                    text
+                });
+                Content::Reread { source, texts }
+            }
+        };
+        Self { root: root.into(), content }
+    }
+
+    /// A copy with the edits made. They must not overlap.
+    pub fn edited(&self, edits: &[TextEdit]) -> Self {
+        let mut copy = self.clone();
+        for edit in last_first(edits) {
+            copy.edit(&edit.place.file, edit.place.bytes.clone(), &edit.text);
+        }
+        copy.update(&no_files);
+        copy
+    }
+
+    pub(crate) fn edit(&mut self, path: &Path, bytes: Range<usize>, text: &str) {
+        match &mut self.content {
+            Content::Patched(program) => _ = program.edit(path, bytes, text),
+            Content::Reread { texts, .. } => {
+                if let Some(Some(rope)) = texts.get_mut(path) {
+                    splice(rope, bytes, text);
+                }
+            }
+        }
+    }
+
+    /// Gives a file a whole new text; `None` when it can no longer be read.
+    pub(crate) fn replace(&mut self, path: &Path, text: Option<&str>) {
+        match (&mut self.content, text) {
+            (Content::Patched(program), Some(text)) if program.document(path).is_some() => {
+                program.set_text(path, text);
+            }
+            (Content::Patched(program), _) => program.forget(path),
+            (Content::Reread { texts, .. }, _) => _ = texts.insert(path.into(), text.map(Rope::from_str)),
+        }
+    }
+
+    /// Brings the rule base up to date with the texts. Gives no changes when it was read anew.
+    pub(crate) fn update(&mut self, disk: &dyn Disk) -> Option<Changes> {
+        if let Content::Patched(program) = &mut self.content {
+            return Some(program.update(|path: &Path| disk.read(path)));
+        }
+        let held_or_stored = |path: &Path| self.text(path).map_or_else(|| disk.read(path), |rope| Ok(rope.into()));
+        *self = Self::with_text(&self.root, &held_or_stored(&self.root).unwrap_or_default(), &held_or_stored);
+        None
+    }
+}
+
+/// Reading.
+impl Model {
+    pub fn root(&self) -> &Arc<Path> {
+        &self.root
+    }
+
+    pub fn source(&self) -> &dyn Source {
+        match &self.content {
+            Content::Patched(program) => &**program,
+            Content::Reread { source, .. } => &**source,
+        }
+    }
+
+    pub fn base(&self) -> &RuleBase {
+        self.source().base()
+    }
+
+    /// `None` for any format but the rule language.
+    pub fn program(&self) -> Option<&Program> {
+        match &self.content {
+            Content::Patched(program) => Some(program),
+            Content::Reread { .. } => None,
+        }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Arc<Path>> {
+        match &self.content {
+            Content::Patched(program) => Either::Left(program.documents().map(|document| document.path())),
+            Content::Reread { texts, .. } => {
+                Either::Right(texts.iter().filter_map(|(path, text)| text.as_ref().map(|_| path)))
+            }
+        }
+    }
+
+    pub fn text(&self, path: &Path) -> Option<&Rope> {
+        match &self.content {
+            Content::Patched(program) => program.document(path).map(|document| document.rope()),
+            Content::Reread { texts, .. } => texts.get(path)?.as_ref(),
+        }
+    }
+
+    /// Whether it is one of its files, or an import that is missing.
+    pub fn depends_on(&self, path: &Path) -> bool {
+        match &self.content {
+            Content::Patched(program) => program.depends_on(path),
+            Content::Reread { texts, .. } => texts.contains_key(path),
+        }
+    }
+
+    pub(crate) fn imports(&self, path: &Path) -> Vec<PathBuf> {
+        self.text(path).map(|text| Format::imports_of(path, &text.to_string())).unwrap_or_default()
+    }
+
+    pub fn locate(&self, span: Span) -> Option<Place> {
+        self.source().locate(span)
+    }
+
+    pub fn excerpt(&self, span: Span) -> Option<String> {
+        let place = self.locate(span)?;
+        Some(self.text(&place.file)?.get_byte_slice(place.bytes)?.into())
+    }
+
+    /// The items that touch a stretch of a file, as they stand in it.
+    pub fn items_in(&self, path: &Path, bytes: Range<usize>) -> Vec<ItemId> {
+        match self.program() {
+            Some(program) => program.items_in(path, bytes),
+            None => self.base().items_in_order(|item| self.place_touching(item.span, path, &bytes).is_some()),
+        }
+    }
+
+    /// The smallest thing that has text at an offset.
+    pub fn target_at(&self, path: &Path, offset: usize) -> Option<(Target, Place)> {
+        let base = self.base();
+        let mut candidates = Vec::new();
+        for id in self.items_in(path, offset..offset) {
+            let item = base.item(id);
+            candidates
+                .extend(item.conclusions().iter().map(|concluded| (Target::Name(concluded.name), concluded.span)));
+            let conditions = item.condition().into_iter().flat_map(|root| item.nodes.subtree(root));
+            candidates.extend(conditions.map(|(node, written)| (Target::Node(id, node), written.span)));
+            candidates.push((Target::Item(id), item.span));
+        }
+        if self.program().is_none() {
+            candidates.extend(base.names().filter_map(|(name, declared)| Some((Target::Name(name), declared.span?))));
+        }
+        let placed = |(target, span)| Some((target, self.place_touching(span, path, &(offset..offset))?));
+        candidates.into_iter().filter_map(placed).min_by_key(|(_, place)| place.bytes.len())
+    }
+
+    /// A case as it is written after `given`, whatever the format.
+    pub fn parse_given(&self, text: &str) -> Result<Vec<Given>, String> {
+        self.program().ok_or("this format takes its cases from a table")?.parse_given(text)
+    }
+
+    fn place_touching(&self, span: Span, path: &Path, bytes: &Range<usize>) -> Option<Place> {
+        self.locate(span).filter(|place| touch(&place.bytes, bytes) && *place.file == *path)
+    }
+}
+
+pub(crate) fn touch(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start <= other.end && other.start <= one.end
+}
+
+/// The order in which edits leave each other's offsets alone.
+pub(crate) fn last_first(edits: &[TextEdit]) -> impl Iterator<Item = &TextEdit> {
+    edits.iter().rev().sorted_by_key(|edit| Reverse((edit.place.bytes.start, edit.place.bytes.end)))
+}
+
+pub(crate) fn splice(rope: &mut Rope, bytes: Range<usize>, text: &str) {
+    let start = rope.byte_to_char(bytes.start);
+    rope.remove(start..rope.byte_to_char(bytes.end));
+    rope.insert(start, text);
+}

@@ -1,0 +1,5 @@
+//! CLIPS programs.
+
+use super::Format;
+
+pub const FORMATS: &[Format] = &[];

@@ -1,0 +1,5 @@
+//! DMN models.
+
+use super::Format;
+
+pub const FORMATS: &[Format] = &[];

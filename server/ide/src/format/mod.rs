@@ -1,0 +1,71 @@
+//! The formats that RuleLens reads.
+
+mod clips;
+mod dmn;
+mod parameters;
+mod uvl;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rulelens_model::Source;
+
+/// Gives the text of an imported file, or why it cannot be read.
+pub type Files<'a> = &'a mut dyn FnMut(&Path) -> Result<String, String>;
+type Reader = fn(root: &Path, text: &str, files: Files<'_>) -> Arc<dyn Source>;
+type ImportLister = fn(path: &Path, text: &str) -> Vec<PathBuf>;
+
+pub struct Format {
+    /// What editors call it.
+    pub language: &'static str,
+    /// In lower case. Folders are searched for these.
+    pub extensions: &'static [&'static str],
+    /// Read in this format only when a user names the file.
+    pub named_extensions: &'static [&'static str],
+    /// Reads a file anew after each edit. The rule language has none: it is patched instead.
+    pub read: Option<Reader>,
+    /// The files that a file imports, if they are to be judged as part of it rather than on their own.
+    pub imports: Option<ImportLister>,
+}
+
+const RULE_LANGUAGE: Format = Format {
+    language: "rulebase",
+    extensions: &["rulebase"],
+    named_extensions: &[],
+    read: None,
+    imports: Some(crate::pending::imports),
+};
+
+impl Format {
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        [&[RULE_LANGUAGE], dmn::FORMATS, clips::FORMATS, uvl::FORMATS, parameters::FORMATS].into_iter().flatten()
+    }
+
+    /// The format of a file that was come across in a folder.
+    pub fn of_found(path: &Path) -> Option<&'static Self> {
+        Self::all().find(|format| has_extension(path, format.extensions))
+    }
+
+    /// The format of a file that a user named.
+    pub fn of_named(path: &Path) -> Option<&'static Self> {
+        Self::of_found(path).or_else(|| Self::all().find(|format| has_extension(path, format.named_extensions)))
+    }
+
+    /// The format in which a file is read. An import, or a buffer, may have any name.
+    pub fn of(path: &Path) -> &'static Self {
+        Self::of_named(path).unwrap_or(&RULE_LANGUAGE)
+    }
+
+    /// The files that are judged as part of this one because it imports them.
+    pub fn imports_of(path: &Path, text: &str) -> Vec<PathBuf> {
+        Self::of(path).imports.map(|imports| imports(path, text)).unwrap_or_default()
+    }
+
+    pub fn is_rule_language(&self) -> bool {
+        self.read.is_none()
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
+}

@@ -1,0 +1,5 @@
+//! PICT and ACTS models.
+
+use super::Format;
+
+pub const FORMATS: &[Format] = &[];

@@ -1,0 +1,5 @@
+//! UVL feature models.
+
+use super::Format;
+
+pub const FORMATS: &[Format] = &[];

@@ -1,0 +1,58 @@
+//! What a name, a statement or a part of a condition is.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use rulelens_model::{ItemId, NameId, Place, Role, Type};
+
+use crate::{Model, Project, Target, coverage, markdown};
+
+/// Markdown, and the place that it is about.
+pub fn hover(project: &Project, path: &Path, offset: usize) -> Option<(String, Place)> {
+    let model = project.model();
+    let (target, place) = model.target_at(path, offset)?;
+    let mut sections = match target {
+        Target::Name(name) => about_name(model, name),
+        Target::Item(item) => about_item(model, item),
+        Target::Node(item, node) => about_part(model, item, node),
+    };
+    sections.extend(coverage::hover(project, target));
+    (!sections.is_empty()).then(|| (sections.join("\n\n"), place))
+}
+
+fn about_name(model: &Model, name: NameId) -> Vec<String> {
+    let base = model.base();
+    let Some(declared) = base.declaration(name) else {
+        return vec![format!("{} is no finding, and no rule concludes it.", markdown::code(base.text(name)))];
+    };
+    let optional = if declared.optional { "optional " } else { "" };
+    let set = if declared.is_set { "set of " } else { "" };
+    let ty = match &declared.ty {
+        Type::Listed(values) if values.len() > MAX_VALUES_SHOWN => {
+            format!("{} | … ({} values)", values[..MAX_VALUES_SHOWN].iter().join(" | "), values.len())
+        }
+        ty => ty.to_string(),
+    };
+    let signature = format!("{optional}{} {}: {set}{ty}", declared.role, base.text(name));
+    let mut sections = vec![markdown::block("rulebase", &signature)];
+    sections.extend(declared.doc.as_deref().map(markdown::escape));
+    if let Some(default) = declared.default.as_ref().filter(|_| declared.role == Role::Finding) {
+        sections.push(format!("A case that leaves it out gives it {}.", markdown::code(&base.quote(name, default))));
+    }
+    sections
+}
+
+const MAX_VALUES_SHOWN: usize = 20;
+
+fn about_item(model: &Model, id: ItemId) -> Vec<String> {
+    let item = model.base().item(id);
+    let title = item.label.as_ref().map_or_else(|| item.noun().into(), |label| format!("{} {label}", item.noun()));
+    let mut sections = vec![markdown::block("rulebase", &title)];
+    sections.extend(item.doc.as_deref().map(markdown::escape));
+    sections
+}
+
+fn about_part(model: &Model, item: ItemId, node: rulelens_model::NodeId) -> Vec<String> {
+    let written = model.excerpt(model.base().item(item).nodes[node].span);
+    written.map(|text| markdown::block("rulebase", &text)).into_iter().collect()
+}

@@ -1,0 +1,1 @@
+//! Finding one's way round a rule base, and renaming.

@@ -1,0 +1,1 @@
+//! What the graph, case and table views show.

@@ -1,0 +1,130 @@
+//! The command line.
+
+mod check;
+mod configuration;
+mod coverage;
+mod render;
+mod views;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser, Subcommand};
+use rulelens_ide::Model;
+
+pub use render::{counted, print_diff};
+
+use crate::files::{self, FileSystem};
+
+/// Proves faults in rule bases, measures what their tests cover, and writes the missing tests.
+#[derive(Parser)]
+#[command(name = "rulelens", version, arg_required_else_help = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find faults in rule files, and prove them
+    Check(check::Arguments),
+    #[command(flatten)]
+    Coverage(coverage::Command),
+    #[command(flatten)]
+    Configuration(configuration::Command),
+    #[command(flatten)]
+    Views(views::Command),
+    /// Serve an editor on standard input and output
+    Lsp {
+        /// Accepted because editors pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Clean = 0,
+    /// An error or warning was found, a test failed or a threshold was missed.
+    Faults = 1,
+    /// The command could not do all of its work, and has said why.
+    Failed = 2,
+}
+
+pub fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    let outcome = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| command.run())) {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(error)) if is_closed_pipe(&error) => Outcome::Clean,
+        Ok(Err(error)) => fail(&error),
+        Err(_) => fail(&anyhow::anyhow!("this is a fault in RuleLens, not in your rules; please report it")),
+    };
+    ExitCode::from(outcome as u8)
+}
+
+impl Command {
+    fn run(self) -> Result<Outcome> {
+        match self {
+            Self::Check(arguments) => check::run(arguments),
+            Self::Coverage(command) => command.run(),
+            Self::Configuration(command) => command.run(),
+            Self::Views(command) => command.run(),
+            Self::Lsp { .. } => crate::lsp::serve(),
+            Self::Completions { shell } => {
+                // The generator panics if it cannot write.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "rulelens", &mut script);
+                print(|out| out.write_all(&script))?;
+                Ok(Outcome::Clean)
+            }
+        }
+    }
+}
+
+/// Says why some of the work could not be done.
+pub fn fail(error: &anyhow::Error) -> Outcome {
+    let _ = writeln!(anstream::stderr(), "{}", render::failure(&format!("{error:#}")));
+    Outcome::Failed
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let of_json = || cause.downcast_ref::<serde_json::Error>()?.io_error_kind();
+        cause.downcast_ref::<io::Error>().map(io::Error::kind).or_else(of_json) == Some(io::ErrorKind::BrokenPipe)
+    })
+}
+
+/// Flush it when done, or a full disk goes unnoticed.
+pub fn stdout() -> BufWriter<io::StdoutLock<'static>> {
+    BufWriter::with_capacity(1 << 16, io::stdout().lock())
+}
+
+/// Prints results. A reader that has gone away is no error, so the exit status still tells what was found.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = stdout();
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => bail!("cannot write the output: {error}"),
+        _ => Ok(()),
+    }
+}
+
+/// A rule base that can be evaluated. Any errors that prevent it are printed.
+pub fn load(path: &Path) -> Result<Model> {
+    let path = files::absolute(path);
+    crate::search::require_known_format(&path)?;
+    let model = Model::open(&path, &FileSystem).map_err(|cause| files::cannot_read(&path, &cause))?;
+    let errors = model.errors();
+    if errors.is_empty() {
+        return Ok(model);
+    }
+    let renderer = render::renderer(&io::stderr());
+    for error in &errors {
+        writeln!(anstream::stderr(), "{}\n", render::report(&renderer, error, &files::shown))?;
+    }
+    bail!("{} has {}, so its rules cannot be run", files::shown(&path), counted(errors.len(), "error"))
+}
