@@ -29,7 +29,7 @@ pub fn dense(rules: usize, rng: &mut Rng) -> File {
     let names = rules.div_ceil(LAYERS * RULES_PER_NAME).max(2);
     let (mut file, mut sources) = (File::default(), Vec::new());
     for depth in 0..LAYERS {
-        sources = layer(&mut file, &format!("l{depth}"), names, (2 * names.isqrt()).max(4), &sources, rng);
+        sources = layer(&mut file, &format!("layer{depth}_state"), names, (2 * names.isqrt()).max(4), &sources, rng);
     }
     file.declare_classes(&sources);
     file
