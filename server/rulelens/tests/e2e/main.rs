@@ -1,0 +1,13 @@
+//! The real binary, driven as a shell and an editor would drive it.
+#![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
+#![allow(dead_code)]
+
+mod clips;
+mod configuration;
+mod coverage;
+mod dmn;
+mod navigation;
+mod protocol;
+mod support;
+mod uvl;
+mod views;

@@ -1,0 +1,1 @@
+//! UVL feature models.
