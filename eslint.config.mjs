@@ -7,6 +7,15 @@ export default defineConfig(
   globalIgnores(["target/", "editors/vscode/dist/"]),
   js.configs.recommended,
   { files: ["**/*.{js,mjs}"], languageOptions: { globals: globals.node } },
+  {
+    files: ["grammar/tree-sitter/grammar.js"],
+    languageOptions: {
+      sourceType: "commonjs",
+      globals: Object.fromEntries(
+        "alias choice field grammar optional prec repeat seq".split(" ").map((name) => [name, "readonly"]),
+      ),
+    },
+  },
   // Functions that the tests hand to Playwright run in the page.
   { files: ["tests/**"], languageOptions: { globals: globals.browser } },
   {

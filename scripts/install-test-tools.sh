@@ -4,7 +4,7 @@
 set -euo pipefail
 
 tools=${RULELENS_TOOLS:-$HOME/.cache/rulelens/tools}
-packages=(code-server=4.114.0 'nvim>=0.11' helix tree-sitter-cli actionlint shellcheck)
+packages=(code-server=4.114.0 'nvim>=0.12' helix tree-sitter-cli actionlint shellcheck)
 
 if [[ -z ${RULELENS_BROWSER:-} ]] && ! command -v chromium >/dev/null; then
   as_root=()
