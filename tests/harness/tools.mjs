@@ -1,8 +1,15 @@
-import { accessSync, constants } from "node:fs";
-import { homedir } from "node:os";
+import { execFileSync } from "node:child_process";
+import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import path from "node:path";
+import { after } from "node:test";
 
 export const root = path.join(import.meta.dirname, "../..");
+
+/** The server under test: the one that was last packaged, unless another is named. */
+export const server = path.resolve(
+  process.env.RULELENS_SERVER || path.join(root, "editors/vscode/dist/server/rulelens"),
+);
 
 /** Where scripts/install-test-tools.sh puts its programs. */
 const tools = path.join(process.env.RULELENS_TOOLS || path.join(homedir(), ".cache/rulelens/tools"), "bin");
@@ -24,5 +31,19 @@ function isExecutable(file) {
     return true;
   } catch {
     return false;
+  }
+}
+
+/** A folder that is removed after the tests of the calling file. */
+export function scratchFolder() {
+  const folder = mkdtempSync(path.join(tmpdir(), "rulelens-"));
+  after(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Builds the tree-sitter parser as docs/editors.md says to. */
+export function buildParser(library) {
+  for (const args of [["generate"], ["build", "--output", library]]) {
+    execFileSync(findTool("tree-sitter"), args, { cwd: path.join(root, "grammar/tree-sitter"), stdio: "pipe" });
   }
 }
