@@ -27,6 +27,10 @@ pub(super) struct Record {
 }
 
 impl Chunk {
+    pub fn row_count(&self) -> usize {
+        self.records.len()
+    }
+
     pub(super) fn clear(&mut self) {
         self.text.clear();
         self.records.clear();

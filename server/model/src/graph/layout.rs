@@ -57,6 +57,9 @@ pub struct Graph {
     /// Sorted by the point that they enter.
     links: Vec<Link>,
     first_links: Vec<u32>,
+    /// The same links, sorted by the point that they leave.
+    onward: Vec<Link>,
+    first_onward: Vec<u32>,
     of_name: IdMap<NameId, Range<PointId>>,
     of_item: IdMap<ItemId, Range<PointId>>,
     rules: Vec<ItemId>,
@@ -85,9 +88,9 @@ impl Graph {
         }
         graph.links.sort_unstable_by_key(|link| (link.to, graph.of_item[link.item].start, link.from));
         graph.links.dedup();
-        graph.first_links = vec![0; graph.points.len() + 1];
-        graph.links.iter().for_each(|link| graph.first_links[link.to as usize + 1] += 1);
-        (1..graph.first_links.len()).for_each(|point| graph.first_links[point] += graph.first_links[point - 1]);
+        graph.first_links = starts(graph.points.len(), graph.links.iter().map(|link| link.to));
+        graph.onward = graph.links.iter().copied().sorted_by_key(|link| link.from).collect();
+        graph.first_onward = starts(graph.points.len(), graph.links.iter().map(|link| link.from));
         graph
     }
 
@@ -147,6 +150,10 @@ impl Graph {
 
     pub fn inputs(&self, point: PointId) -> &[Link] {
         &self.links[self.first_links[point as usize] as usize..self.first_links[point as usize + 1] as usize]
+    }
+
+    pub fn outputs(&self, point: PointId) -> &[Link] {
+        &self.onward[self.first_onward[point as usize] as usize..self.first_onward[point as usize + 1] as usize]
     }
 
     /// The point of a finding, or those of the values of a class or hypothesis.
@@ -218,4 +225,12 @@ impl Graph {
         finished.reverse();
         finished
     }
+}
+
+/// Where the links of each point start once they are sorted by it, and where the last end.
+fn starts(points: usize, keys: impl Iterator<Item = PointId>) -> Vec<u32> {
+    let mut starts = vec![0; points + 1];
+    keys.for_each(|point| starts[point as usize + 1] += 1);
+    (1..starts.len()).for_each(|point| starts[point] += starts[point - 1]);
+    starts
 }
