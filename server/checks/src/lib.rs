@@ -1,1 +1,18 @@
-//! The diagnostics of RuleLens.
+//! The diagnostics of RuleLens, one file each under `codes/`, and the [`Verifier`] that keeps them up to date.
+
+mod agenda;
+mod codes;
+mod context;
+mod crowd;
+mod explain;
+mod page;
+mod redundancy;
+mod verdicts;
+mod verifier;
+mod vocabulary;
+mod wording;
+
+pub use explain::{Explanation, Step, explain, explain_case};
+pub use page::{manual, page};
+pub use rulelens_logic::{Budget, opaque_conditions};
+pub use verifier::{Progress, Verifier};

@@ -93,6 +93,11 @@ impl<'a> Session<'a> {
         self.findings.iter().map(|&finding| self.given(finding)).collect()
     }
 
+    /// The findings that bear on the roots or on the constraints tied to them.
+    pub fn findings(&self) -> &[NameId] {
+        &self.findings
+    }
+
     /// Whether anything asked so far rests on an opaque condition.
     pub fn is_guessing(&self) -> bool {
         !self.evaluator.logic.functions.guesses.is_empty()

@@ -70,33 +70,48 @@ impl Inquiry<'_> {
 }
 
 impl Session<'_> {
-    /// The session is closed, and has just found a model of the goal.
-    fn confirmed_witness(&mut self, question: &impl Question, goal: Bit) -> Option<Witness> {
-        let mut tried = vec![goal];
+    /// A replayed case that answers the question, among those in which the goals are true. The session is closed.
+    pub fn example(&mut self, question: &impl Question, goals: &[Bit]) -> (Verdict, Option<Vec<Given>>) {
+        let verdict = self.solve(goals);
+        let case = (verdict == Verdict::Possible).then(|| self.confirmed(question, goals, |_, case| Ok(case)));
+        (verdict, case.flatten())
+    }
+
+    /// The session has just found a model of the goals. Goes on to others until one replays and is accepted;
+    /// a refusal gives the bits that the next model must not share.
+    fn confirmed<T>(
+        &mut self,
+        question: &impl Question,
+        goals: &[Bit],
+        mut accept: impl FnMut(&mut Self, Vec<Given>) -> Result<T, Vec<Bit>>,
+    ) -> Option<T> {
+        let mut goals = goals.to_vec();
         for _ in 0..ATTEMPTS {
             let guesses =
                 self.evaluator.logic.functions.guesses.iter().map(|&guess| guess.is(self.holds(guess))).collect_vec();
-            let (case, cube) = (self.replay(question), self.cube());
-            let is_in_doubt = self.evaluator.logic.is_in_doubt;
-            let sure = if is_in_doubt { self.evaluator.logic.and(goal, self.valid) } else { goal };
-            let failure = match (case, self.force(cube.clone(), sure)) {
-                (None, _) => guesses,
-                (Some(_), None) if is_in_doubt => cube.into_iter().map(|(_, bit)| bit).collect(),
-                (Some(case), forcing) => {
-                    let needed: FxHashSet<NameId> = match forcing {
-                        Some(forcing) => forcing.into_iter().map(|(literal, _)| literal.name).collect(),
-                        None => self.findings_that_matter(question, &case),
-                    };
-                    let (decisive, incidental) = case.into_iter().partition(|given| needed.contains(&given.name));
-                    return Some(Witness { decisive, provided: Vec::new(), incidental });
-                }
-            };
-            tried.push(!self.evaluator.logic.all(failure));
-            if self.solve(&tried) != Verdict::Possible {
+            match self.replay(question).ok_or(guesses).and_then(|case| accept(self, case)) {
+                Ok(accepted) => return Some(accepted),
+                Err(failure) => goals.push(!self.evaluator.logic.all(failure)),
+            }
+            if self.solve(&goals) != Verdict::Possible {
                 break;
             }
         }
         None
+    }
+
+    fn confirmed_witness(&mut self, question: &impl Question, goal: Bit) -> Option<Witness> {
+        self.confirmed(question, &[goal], |session, case| {
+            let (cube, is_in_doubt) = (session.cube(), session.evaluator.logic.is_in_doubt);
+            let sure = if is_in_doubt { session.evaluator.logic.and(goal, session.valid) } else { goal };
+            let needed: FxHashSet<NameId> = match session.force(cube.clone(), sure) {
+                Some(forcing) => forcing.into_iter().map(|(literal, _)| literal.name).collect(),
+                None if is_in_doubt => return Err(cube.into_iter().map(|(_, bit)| bit).collect()),
+                None => session.findings_that_matter(question, &case),
+            };
+            let (decisive, incidental) = case.into_iter().partition(|given| needed.contains(&given.name));
+            Ok(Witness { decisive, provided: Vec::new(), incidental })
+        })
     }
 
     /// The case just found, if the evaluator agrees that it is valid and answers yes. Where opaque conditions read

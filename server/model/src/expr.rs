@@ -68,6 +68,25 @@ impl Expr {
         }
     }
 
+    /// The same for equal expressions, wherever they stand among an item's nodes.
+    pub fn without_operands(&self) -> Self {
+        let mut expr = self.clone();
+        let operands: &mut [NodeId] = match &mut expr {
+            Self::Not(operand) | Self::Truth(operand) => std::slice::from_mut(operand),
+            Self::Implies(pair) | Self::Iff(pair) => pair,
+            Self::Holds(_, operands)
+            | Self::Compound { parts: operands, .. }
+            | Self::And(operands)
+            | Self::Or(operands)
+            | Self::Quantified(_, _, operands)
+            | Self::Apply(_, operands)
+            | Self::Count(operands) => operands,
+            _ => &mut [],
+        };
+        operands.fill(NodeId::from_index(0));
+        expr
+    }
+
     /// The name that this node itself reads.
     pub fn name(&self) -> Option<NameId> {
         match self {

@@ -112,6 +112,11 @@ impl Number {
         .unwrap_or(f64::NAN)
     }
 
+    /// Whether it has so few digits that floats keep it well apart from every other such number.
+    pub fn is_short(&self) -> bool {
+        matches!(&self.0, Repr::Small(small) if small.numer().unsigned_abs() < 1_000_000_000 && *small.denom() <= 10_000)
+    }
+
     pub fn to_big(&self) -> BigRational {
         match &self.0 {
             Repr::Small(small) => BigRational::new_raw((*small.numer()).into(), (*small.denom()).into()),

@@ -1,0 +1,64 @@
+use rulelens_engine::{Omission, Omissions, View};
+use rulelens_logic::{Holds, Inquiry, Not, Validity, Verdict};
+use rulelens_model::{Change, Code, Diagnostic, ItemId, Message, Vertex, message};
+
+use super::undecided;
+use crate::context::{Context, is_impossible};
+use crate::wording::{fix, on_item};
+
+crate::page::define! {
+    /// The other constraints and the rules already imply this one, so it excludes no case. Removing all that are reported is
+    /// safe, and `--fix` does that.
+    ///
+    /// ## Bad
+    ///
+    /// ```rulebase
+    /// finding sport, turbo, big_brakes
+    /// constraint: sport implies turbo
+    /// constraint: turbo implies big_brakes
+    /// constraint: sport implies big_brakes
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```rulebase
+    /// finding sport, turbo, big_brakes
+    /// constraint: sport implies turbo
+    /// constraint: turbo implies big_brakes
+    /// ```
+    PAGE
+}
+
+pub(crate) fn is_needed(context: Context, constraint: ItemId, omitted: &Omissions) -> bool {
+    matches!(context.prover.validity(), Validity::Undecided(_))
+        || inquire(context, constraint, omitted).possible(&Not(Holds(constraint))) == Verdict::Possible
+}
+
+pub(crate) fn check(context: Context, constraint: ItemId, omitted: &mut Omissions) -> Vec<Diagnostic> {
+    let (base, question) = (context.base, Not(Holds(constraint)));
+    let mut found = Vec::new();
+    let mut inquiry = inquire(context, constraint, omitted);
+    if is_impossible(inquiry.possible(&question), &mut found, || undecided::item(base, constraint, "is needed")) {
+        let blamed = inquiry.blame(&question);
+        let message = match blamed.as_slice() {
+            [] => message![constraint, " is always true, so it excludes no case"],
+            blamed => message![constraint, " already follows from ", Message::list(blamed.iter().copied())],
+        };
+        let fixes = vec![fix("Remove the redundant constraint", Change::RemoveItem(constraint), true)];
+        found.push(Diagnostic {
+            related: context.reasons(&blamed),
+            fixes,
+            ..on_item(base, Code::RedundantConstraint, constraint, message)
+        });
+        drop(inquiry);
+        omitted.insert(Omission::Item(constraint));
+    }
+    found
+}
+
+fn inquire<'a>(context: Context<'a>, constraint: ItemId, omitted: &'a Omissions) -> Inquiry<'a> {
+    let mut inquiry =
+        context.inquire(View::from(context.base).omitting(omitted), vec![Vertex::Item(constraint)]).judging(constraint);
+    inquiry.doubt_typos();
+    inquiry
+}

@@ -1,0 +1,166 @@
+use itertools::Itertools;
+use rulelens_engine::{Evaluator, Facts, Logic, Omission, Omissions, Overlay, View};
+use rulelens_logic::{And, Holds, Not, Question, Verdict};
+use rulelens_model::{Change, Code, Diagnostic, Item, ItemId, Message, Vertex, message};
+
+use super::undecided;
+use crate::context::{Context, is_impossible};
+use crate::wording::{fix, on_item, related};
+
+crate::page::define! {
+    /// The rule can fire, but removing it changes no result: whenever it fires, other rules or a default give the same
+    /// values with at least its certainty. The message says whether it is a duplicate of one rule, subsumed by a wider one,
+    /// or covered by several together.
+    ///
+    /// Of two duplicates only the later is reported, and removing all that are reported is safe. `--fix` does that.
+    ///
+    /// ## Bad
+    ///
+    /// ```rulebase
+    /// finding age: int 0..120
+    /// finding student
+    /// class discount
+    /// rule young: if age < 26 then discount
+    /// rule pupil: if student and age < 18 then discount
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```rulebase
+    /// finding age: int 0..120
+    /// finding student
+    /// class discount
+    /// rule young: if age < 26 then discount
+    /// rule studying: if student then discount
+    /// ```
+    PAGE
+}
+
+/// Leaving the rule out changes a value or its certainty.
+struct Matters<'a> {
+    rule: ItemId,
+    /// What that could change directly, each after all that it depends on.
+    reach: &'a [Vertex],
+}
+
+impl Question for Matters<'_> {
+    fn ask<L: Logic>(&self, evaluator: &mut Evaluator<L>, view: View, facts: &dyn Facts<L>) -> L::Bit {
+        let mut without = Overlay::on(facts);
+        let mut differences = Vec::new();
+        for vertex in self.reach {
+            evaluator.settle(view.trying(Omission::Item(self.rule)), &mut without, *vertex);
+            for name in view.base.members(vertex).iter().filter_map(|member| member.as_name()) {
+                let (with, without) = (facts.column(name), without.column(name));
+                differences
+                    .extend([with.exceeds(&mut evaluator.logic, without), without.exceeds(&mut evaluator.logic, with)]);
+            }
+        }
+        let differs = evaluator.logic.any(differences);
+        evaluator.logic.and(facts.outcome(self.rule).holds, differs)
+    }
+}
+
+pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, found: &mut Vec<Diagnostic>) {
+    let Context { base, .. } = context;
+    let focus = context.crowds.focus(base, rule, |_| false);
+    let view = View::from(base).omitting(omitted).focused(focus.as_ref());
+    let reach = reach(view, rule);
+    if !reach.iter().all(|&vertex| context.has_meaning(vertex)) {
+        return;
+    }
+    let question = Matters { rule, reach: &reach };
+    let mut inquiry = context
+        .inquire(view, reach.iter().copied().sorted_by_key(|&vertex| base.vertex_position(vertex)).collect())
+        .judging(rule);
+    inquiry.doubt_typos();
+    if !is_impossible(inquiry.possible(&question), found, || undecided::item(base, rule, "is needed")) {
+        return;
+    }
+    let (reason, related) = one_stand_in(context, view, rule).unwrap_or_else(|| {
+        let blamed = inquiry.blame(&question);
+        let is_stand_in = |other: &ItemId| shares_name(base.item(rule), base.item(*other));
+        let mut stand_ins = blamed.iter().copied().filter(is_stand_in).collect_vec();
+        let defaults = base.item(rule).conclusions().iter().flat_map(|given| view.concluders(given.name));
+        let defaults = defaults.copied().filter(|&other| base.item(other).as_rule().is_none()).unique().collect_vec();
+        stand_ins.extend(defaults.iter().filter(|&&default| gives_all(base.item(default), base.item(rule), false)));
+        let reason = match stand_ins.as_slice() {
+            [] => " is redundant: removing it changes no result".into(),
+            _ => message![
+                " is covered by ",
+                Message::list(stand_ins.iter().copied()),
+                if stand_ins.len() == 1 { ", which gives" } else { ", which between them give" },
+                " the same result"
+            ],
+        };
+        (reason, context.reasons(&stand_ins.into_iter().chain(blamed).unique().collect_vec()))
+    });
+    let fixes = vec![fix("Remove the redundant rule", Change::RemoveItem(rule), true)];
+    found.push(Diagnostic { related, fixes, ..on_item(base, Code::RedundantRule, rule, message![rule, reason]) });
+    drop(inquiry);
+    omitted.insert(Omission::Item(rule));
+}
+
+/// The rule, those after it in its block, and what all these conclude.
+fn reach(view: View, rule: ItemId) -> Vec<Vertex> {
+    let base = view.base;
+    let rules = std::iter::successors(Some(rule), |&previous| view.follower(previous));
+    let names = rules.clone().flat_map(|id| base.item(id).conclusions()).map(|given| Vertex::Name(given.name));
+    let mut reach = rules.map(Vertex::Item).chain(names).map(|vertex| base.leader(vertex)).collect_vec();
+    reach.sort_by_key(|&vertex| (base.rank(vertex), vertex));
+    reach.dedup();
+    reach
+}
+
+/// A single rule that fires whenever this one does, and gives all that it gives. A duplicate is preferred.
+fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, Vec<rulelens_model::Related>)> {
+    let base = view.base;
+    let item = base.item(rule);
+    let inquire = |view, other| {
+        let mut inquiry = context.inquire(view, vec![Vertex::Item(rule), Vertex::Item(other)]).judging(rule);
+        inquiry.doubt_typos();
+        inquiry
+    };
+    let without = |one, other| And(Holds(one), Not(Holds(other)));
+    let others = view.concluders(item.conclusions().first()?.name).iter().copied().filter(|&other| {
+        other != rule
+            && !view.omits(Omission::Item(other))
+            && base.item(other).as_rule().is_some()
+            && gives_all(base.item(other), item, true)
+    });
+    let wider = others
+        .filter(|&other| inquire(view, other).possible(&without(rule, other)) == Verdict::Impossible)
+        .take(4)
+        .collect_vec();
+    // The focus holds only where this rule matches.
+    let is_duplicate = |other: &ItemId| {
+        gives_all(item, base.item(*other), true)
+            && inquire(view.focused(None), *other).possible(&without(*other, rule)) == Verdict::Impossible
+    };
+    let (other, reason) = match wider.iter().copied().find(is_duplicate) {
+        Some(other) => (other, message![" is a duplicate of ", other]),
+        None => (*wider.first()?, message![" is subsumed by ", wider[0], ", which fires whenever it does"]),
+    };
+    let blamed = inquire(view, other).blame(&without(rule, other)).into_iter().filter(|&id| id != other).collect_vec();
+    let stand_in = related(base, other, message![other, " already concludes this"]);
+    Some((reason, [stand_in].into_iter().chain(context.reasons(&blamed)).collect()))
+}
+
+fn shares_name(one: &Item, other: &Item) -> bool {
+    one.conclusions().iter().any(|given| other.conclusions().iter().any(|theirs| theirs.name == given.name))
+}
+
+/// Whether `wider` is written to conclude all (or else some) of what `rule` does, as certainly.
+fn gives_all(wider: &Item, rule: &Item, all: bool) -> bool {
+    let shape = |item: &'_ Item, value| {
+        let nodes = item.nodes.subtree(value);
+        nodes.map(|(_, node)| node.expr.without_operands()).collect_vec()
+    };
+    let mut matches = rule.conclusions().iter().map(|given| {
+        let mut candidates = wider
+            .conclusions()
+            .iter()
+            .filter(|theirs| theirs.name == given.name && theirs.certainty >= given.certainty);
+        candidates.any(|theirs| shape(wider, theirs.value) == shape(rule, given.value))
+    });
+    if all { matches.all(|found| found) } else { matches.any(|found| found) }
+}
