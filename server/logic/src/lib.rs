@@ -29,5 +29,6 @@ pub use opaque::opaque_conditions;
 pub use prover::{Prover, Validity};
 pub use question::{And, ConflictFree, Holds, Not, Question, Within};
 pub use region::Regions;
+pub use sample::{from_ordinal, ordinal, representative};
 pub use session::Session;
 pub use witness::Search;

@@ -7,7 +7,7 @@ use rulelens_model::{Cut, Date, Number, Type, Value, ValueSet};
 const DAY_ZERO: Date = Date::constant(2000, 1, 1);
 
 /// A number as itself, and a date as a count of days.
-pub(crate) fn ordinal(value: &Value) -> Option<Number> {
+pub fn ordinal(value: &Value) -> Option<Number> {
     match value {
         Value::Number(number) => Some(number.clone()),
         Value::Date(date) => Some((date.duration_since(DAY_ZERO).as_hours() / 24).into()),
@@ -16,7 +16,7 @@ pub(crate) fn ordinal(value: &Value) -> Option<Number> {
 }
 
 /// The value of the same kind as `like` that has this ordinal.
-pub(crate) fn from_ordinal(like: &Value, ordinal: &Number) -> Option<Value> {
+pub fn from_ordinal(like: &Value, ordinal: &Number) -> Option<Value> {
     match like {
         Value::Date(_) => {
             let seconds = ordinal.to_i64()?.checked_mul(24 * 60 * 60)?;
@@ -39,7 +39,7 @@ pub(crate) fn plain_value(ty: &Type) -> Option<Value> {
 }
 
 /// A value of the type in the set: at its edge, where faults show best, and short to write.
-pub(crate) fn representative(ty: &Type, set: &ValueSet) -> Option<Value> {
+pub fn representative(ty: &Type, set: &ValueSet) -> Option<Value> {
     let plain = plain_value(ty);
     let edges =
         set.intervals().into_iter().flat_map(|(low, high)| [low.map(|cut| (cut, 1)), high.map(|cut| (cut, -1))]);

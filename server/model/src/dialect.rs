@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Code, ItemId, NameId};
+use crate::{Code, Combining, ItemId, NameId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Dialect {
@@ -16,4 +16,6 @@ pub struct Dialect {
     pub optional_under: FxHashMap<NameId, NameId>,
     /// Rules and constraints that stand for the format's structure. They may be blamed, but are never judged.
     pub structural: FxHashSet<ItemId>,
+    /// Present in a model that is only parameters and constraints.
+    pub combining: Option<Combining>,
 }

@@ -3,6 +3,7 @@
 mod base;
 mod case;
 mod change;
+mod combining;
 mod dependencies;
 mod describe;
 mod diagnostic;
@@ -25,6 +26,7 @@ mod value_set;
 pub use base::{Changes, RuleBase};
 pub use case::{Given, Literal, Witness};
 pub use change::{Change, Fix, NewTest};
+pub use combining::{Combining, Group, ValueNotes};
 pub use dependencies::{Vertex, VertexSet};
 pub use diagnostic::{Code, Diagnostic, Related, Severity, Subject};
 pub use dialect::Dialect;
