@@ -65,7 +65,7 @@ impl<'a> Circuit<'a> {
 
     /// Whatever a case may give the finding.
     pub(crate) fn finding(&mut self, name: NameId, declaration: &Declaration) -> Column<Self> {
-        let is_sometimes_unknown = declaration.may_be_unknown() && !declaration.is_set;
+        let is_sometimes_unknown = self.base.may_be_unknown(name) && !declaration.is_set;
         let known = if is_sometimes_unknown { self.gates.fresh() } else { Bit::TRUE };
         let entries = match declaration.ty.listed() {
             Some(values) if declaration.is_set => {

@@ -88,11 +88,11 @@ fn random_column(
             values
         }
     };
-    let is_optional = declared.may_be_unknown() && !declared.is_set;
+    let is_optional = base.may_be_unknown(name) && !declared.is_set;
     let unknown = if is_optional { random(rng) & random(rng) & random(rng) } else { Lanes::NONE };
     values.iter_mut().for_each(|(_, when)| *when &= !unknown & !plain);
-    let left_out =
-        declared.values_when_left_out().map_or_else(|| Vec::from_iter(plain_value(&declared.ty)), <[Value]>::to_vec);
+    let left_out = declared.values_when_left_out().filter(|_| !base.dialect.presumed_known.contains(&name));
+    let left_out = left_out.map_or_else(|| Vec::from_iter(plain_value(&declared.ty)), <[Value]>::to_vec);
     Column::from_masks(values.into_iter().chain(left_out.into_iter().map(|value| (value, plain))))
 }
 

@@ -11,6 +11,7 @@ pub fn ordinal(value: &Value) -> Option<Number> {
     match value {
         Value::Number(number) => Some(number.clone()),
         Value::Date(date) => Some((date.duration_since(DAY_ZERO).as_hours() / 24).into()),
+        Value::Rich(rich) => rich.ordinal(),
         _ => None,
     }
 }
@@ -22,6 +23,7 @@ pub fn from_ordinal(like: &Value, ordinal: &Number) -> Option<Value> {
             let seconds = ordinal.to_i64()?.checked_mul(24 * 60 * 60)?;
             DAY_ZERO.checked_add(SignedDuration::from_secs(seconds)).ok().map(Value::Date)
         }
+        Value::Rich(rich) => rich.with_ordinal(ordinal).map(Value::from),
         _ => Some(Value::Number(ordinal.clone())),
     }
 }
@@ -31,6 +33,7 @@ pub(crate) fn plain_value(ty: &Type) -> Option<Value> {
     let zero = match ty {
         Type::YesNo | Type::Listed(_) => return ty.listed()?.first().cloned(),
         Type::Text | Type::Any => return Some("other".into()),
+        Type::Like(example) => return Some(Value::Rich(example.clone())),
         Type::Date(..) => Value::Date(DAY_ZERO),
         Type::Int(..) | Type::Number(..) => Value::from(0),
     };

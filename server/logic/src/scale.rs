@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use itertools::Itertools;
-use rulelens_model::{Cut, Number, Type, Value, ValueSet};
+use rulelens_model::{Cut, Number, Rich, Type, Value, ValueSet};
 
 use crate::gates::{Bit, Gates};
 use crate::sample::{from_ordinal, ordinal, plain_value};
@@ -74,7 +74,10 @@ impl Scale {
     }
 
     fn is_discrete(&self) -> bool {
-        matches!(self.ty, Type::Int(..) | Type::Date(..))
+        match &self.ty {
+            Type::Like(example) => matches!(**example, Rich::Months(_)),
+            ty => matches!(ty, Type::Int(..) | Type::Date(..)),
+        }
     }
 
     fn passes(&mut self, gates: &mut Gates, mut cut: Cut) -> Bit {

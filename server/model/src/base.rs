@@ -232,6 +232,7 @@ impl RuleBase {
     /// Whether some case may leave the name without a value.
     pub fn may_be_unknown(&self, name: NameId) -> bool {
         self.declaration(name).is_none_or(|declared| declared.role != Role::Finding || declared.may_be_unknown())
+            && !self.dialect.presumed_known.contains(&name)
     }
 
     /// Every declared or concluded name, in no particular order.

@@ -18,4 +18,8 @@ pub struct Dialect {
     pub structural: FxHashSet<ItemId>,
     /// Present in a model that is only parameters and constraints.
     pub combining: Option<Combining>,
+    /// Optional findings that a case may leave out, but that proofs and generated cases take to have a value.
+    pub presumed_known: FxHashSet<NameId>,
+    /// Names that only serve the format's structure, and are left out of the results that users see.
+    pub internal: FxHashSet<NameId>,
 }

@@ -58,7 +58,8 @@ pub trait ForeignFunction: Send + Sync {
     fn identity(&self) -> &str;
 
     /// An operand is `None` where it has no value.
-    fn call(&self, operands: &[Option<&Value>]) -> Option<Value>;
+    /// Fails when the result, or the work that it takes, outgrows a limit.
+    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, NumberTooLarge>;
 }
 
 impl PartialEq for dyn ForeignFunction {
@@ -120,7 +121,11 @@ impl Function {
     }
 
     pub fn apply(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, NumberTooLarge> {
-        match self.evaluate(operands) {
+        let result = match self {
+            Self::Foreign(function) => function.call(operands)?,
+            _ => self.evaluate(operands),
+        };
+        match result {
             Some(Value::Number(number)) if number.is_too_large() => Err(NumberTooLarge),
             result => Ok(result),
         }
@@ -154,7 +159,7 @@ impl Function {
             Self::Compare(comparison) => Value::Bool(comparison.holds(order(0, 1)?)),
             Self::Between => Value::Bool(order(0, 1)?.is_ge() & order(0, 2)?.is_le()),
             Self::Position(list) => (list.iter().position(|listed| Some(listed) == value(0))? as i64).into(),
-            Self::Foreign(function) => function.call(operands)?,
+            Self::Foreign(_) => return None,
         })
     }
 }

@@ -40,5 +40,5 @@ pub use number::Number;
 pub use order::Cycle;
 pub use source::{Place, Source, Span, TextEdit};
 pub use spelling::nearest;
-pub use value::{Date, Text, Value};
+pub use value::{Date, Rich, Text, Value, calendar};
 pub use value_set::{Cut, ValueSet};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::{Span, Text, Value};
+use crate::{Rich, Span, Text, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -34,6 +34,8 @@ pub enum Type {
     Number(Option<Value>, Option<Value>),
     Date(Option<Value>, Option<Value>),
     Text,
+    /// Any time, duration, list or record of the same kind as this example.
+    Like(Arc<Rich>),
     /// Whatever it is given, as for an undeclared hypothesis that is given words.
     Any,
 }
@@ -58,6 +60,7 @@ impl Type {
     pub fn admits(&self, value: &Value) -> bool {
         let is_right_kind = match (self, value) {
             (Self::Listed(values), _) => values.contains(value),
+            (Self::Like(example), Value::Rich(rich)) => example.noun() == rich.noun(),
             (Self::Int(..), Value::Number(number)) => number.is_integer(),
             (Self::YesNo, Value::Bool(_)) | (Self::Number(..), Value::Number(_)) | (Self::Any, _) => true,
             (Self::Date(..), Value::Date(_)) | (Self::Text, Value::Text(_)) => true,
@@ -77,6 +80,7 @@ impl fmt::Display for Type {
             Self::Number(..) => "number",
             Self::Date(..) => "date",
             Self::Text => "text",
+            Self::Like(example) => example.noun(),
             Self::Any => "any value",
         })?;
         match self.bounds() {

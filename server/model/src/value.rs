@@ -1,9 +1,14 @@
 //! What a name can hold.
 
+pub mod calendar;
+mod rich;
+
 use std::fmt;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 pub use jiff::civil::Date;
+pub use rich::Rich;
 
 use crate::Number;
 
@@ -16,6 +21,7 @@ pub enum Value {
     Number(Number),
     Date(Date),
     Text(Text),
+    Rich(Arc<Rich>),
 }
 
 impl Value {
@@ -37,7 +43,23 @@ impl Value {
     }
 
     pub fn is_same_kind(&self, other: &Self) -> bool {
-        std::mem::discriminant(self) == std::mem::discriminant(other)
+        match (self, other) {
+            (Self::Rich(one), Self::Rich(other)) => discriminant(&**one) == discriminant(&**other),
+            _ => discriminant(self) == discriminant(other),
+        }
+    }
+
+    pub fn as_rich(&self) -> Option<&Rich> {
+        match self {
+            Self::Rich(rich) => Some(rich),
+            _ => None,
+        }
+    }
+}
+
+impl From<Rich> for Value {
+    fn from(rich: Rich) -> Self {
+        Self::Rich(Arc::new(rich))
     }
 }
 
@@ -61,6 +83,7 @@ impl fmt::Display for Value {
             Self::Number(value) => value.fmt(f),
             Self::Date(value) => value.fmt(f),
             Self::Text(value) => value.fmt(f),
+            Self::Rich(value) => value.fmt(f),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use rulelens_model::graph::Values;
-use rulelens_model::{Declaration, NameId, Number, Role, RuleBase, Type, Value, nearest};
+use rulelens_model::{Declaration, NameId, Number, Role, RuleBase, Type, Value, calendar, nearest};
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
@@ -140,6 +140,9 @@ impl CellReader {
             })?),
             Type::Int(..) | Type::Number(..) => number()?,
             Type::Date(..) => date()?,
+            Type::Like(example) => calendar::parse(word.trim())
+                .filter(|value| ty.admits(value))
+                .ok_or_else(|| format!("`{word}` is not a {ty}, such as `{example}`"))?,
             Type::Listed(_) => {
                 let spellings = [number().ok(), date().ok(), yes_no(&word).map(Value::Bool)];
                 spellings.into_iter().flatten().find(|value| ty.admits(value)).ok_or_else(|| self.unlisted(&word))?
