@@ -3,7 +3,7 @@
 use rulelens_engine::{Omission, Omissions, View};
 use rulelens_logic::{Inquiry, Limits, Prover, Question, Search, Verdict};
 use rulelens_model::{Code, Diagnostic, ItemId, NameId, RuleBase, Vertex, Witness};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::crowd::Crowds;
 
@@ -17,6 +17,8 @@ pub(crate) struct Context<'a> {
     pub(crate) limits: Limits<'a>,
     pub(crate) crowds: &'a Crowds,
     pub(crate) dead: &'a DeadRules,
+    /// Items that stay as they are, so that no redundancy may rest on their removal.
+    pub(crate) kept: &'a FxHashSet<ItemId>,
 }
 
 impl<'a> Context<'a> {
@@ -53,6 +55,11 @@ impl<'a> Context<'a> {
     /// Whether an item gets verdicts of its own.
     pub(crate) fn judges(&self, item: ItemId) -> bool {
         !self.base.dialect.structural.contains(&item) && self.has_meaning(Vertex::Item(item))
+    }
+
+    /// Whether an item, or a part of it, may be called redundant.
+    pub(crate) fn may_cut(&self, item: ItemId) -> bool {
+        self.judges(item) && !self.kept.contains(&item) && !self.dead.contains_key(&item)
     }
 
     pub(crate) fn has_meaning(&self, vertex: Vertex) -> bool {

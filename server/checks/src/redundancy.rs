@@ -16,8 +16,7 @@ use crate::verdicts::{Filing, Topic, Verdicts};
 /// The rules come last to first. What is flagged is added to `omitted`.
 pub(crate) fn of_rules(context: Context, rules: &[ItemId], omitted: &mut Omissions) -> Vec<Filing> {
     let mut filings = rules.iter().map(|&rule| (Topic::Redundancy(rule), Vec::new())).collect_vec();
-    let is_judged =
-        |rule: ItemId| context.judges(rule) && !context.dead.contains_key(&rule) && !context.limits.is_cancelled();
+    let is_judged = |rule: ItemId| context.may_cut(rule) && !context.limits.is_cancelled();
     if context.wants(Code::RedundantRule) {
         for (&rule, (_, found)) in rules.iter().zip(&mut filings).filter(|(rule, _)| is_judged(**rule)) {
             redundant_rule::check(context, rule, omitted, found);
@@ -44,7 +43,7 @@ pub(crate) fn of_territory(context: Context, territory: &Territory, verdicts: &V
 
     let is_judged = |&id: &ItemId| {
         context.wants(Code::RedundantConstraint)
-            && context.judges(id)
+            && context.may_cut(id)
             && matches!(context.base.item(id).kind, ItemKind::Constraint(_))
     };
     // What all the others do not imply, fewer of them do not imply either, and that much can be found out in parallel.

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rulelens_engine::Omissions;
 use rulelens_logic::{Budget, Limits, Prover, Validity};
 use rulelens_model::{Changes, Diagnostic, Fix, Given, ItemId, NameId, Role, RuleBase, Vertex, Witness};
+use rustc_hash::FxHashSet;
 
 use crate::agenda::{Agenda, Group};
 use crate::codes::{
@@ -65,6 +66,7 @@ pub struct Verifier {
     prover: Prover,
     verdicts: Verdicts,
     dead: DeadRules,
+    kept: FxHashSet<ItemId>,
     equivalences: ambiguity::Equivalences,
     stage: Stage,
     pending: Pending,
@@ -83,6 +85,12 @@ impl Verifier {
     pub fn absorb_all(&mut self, base: &RuleBase) {
         *self = Self { verdicts: Verdicts::after(self.revision()), ..Self::new(self.budget) };
         self.absorb(base, &base.as_changes());
+    }
+
+    /// Never calls these items or their parts redundant, for a bulk fix that has to leave them in place.
+    /// It follows [`Verifier::absorb_all`], and comes before the first [`Verifier::advance`].
+    pub fn keep(&mut self, items: impl IntoIterator<Item = ItemId>) {
+        self.kept.extend(items);
     }
 
     /// Notes one commit. Every commit must be absorbed, at once.
@@ -155,7 +163,7 @@ impl Verifier {
     }
 
     fn context<'a>(&'a self, base: &'a RuleBase, limits: Limits<'a>) -> Context<'a> {
-        Context { base, prover: &self.prover, limits, crowds: &self.crowds, dead: &self.dead }
+        Context { base, prover: &self.prover, limits, crowds: &self.crowds, dead: &self.dead, kept: &self.kept }
     }
 
     /// Files what was found, unless it was cut short.

@@ -15,6 +15,8 @@ pub enum Change {
     RemoveItem(ItemId),
     /// Drops operands of `and`, `or` or `N of` (whose N stays) from one item. Each keeps at least one operand.
     RemoveParts(ItemId, Vec<NodeId>),
+    /// Drops findings from their lists, with their defaults, and each statement that this empties.
+    RemoveDeclarations(Vec<NameId>),
     /// Respells the first mention of `from` within the span, be it a name or a value.
     Respell {
         within: Span,

@@ -99,7 +99,7 @@ impl Question for Disagrees<'_> {
 pub(crate) fn check(context: Context, rule: ItemId) -> Filing {
     let Context { base, .. } = context;
     let mut found = Vec::new();
-    if context.judges(rule) && !context.dead.contains_key(&rule) {
+    if context.wants(Code::Contradiction) && context.judges(rule) && !context.dead.contains_key(&rule) {
         let names = base.item(rule).conclusions().iter().map(|conclusion| conclusion.name).unique();
         let names = names.filter(|&name| !base.is_set(name) && context.has_meaning(Vertex::Name(name))).collect_vec();
         let focus = context.crowds.focus(base, rule, |_| false);

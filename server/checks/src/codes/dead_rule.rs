@@ -43,7 +43,8 @@ crate::page::define! {
 /// If the rule is dead, also gives the dead rule that this goes back to.
 pub(crate) fn check(context: Context, rule: ItemId) -> (Option<ItemId>, Filing) {
     let mut found = Vec::new();
-    let root = context.judges(rule).then(|| judge(context, rule, &mut found)).flatten();
+    let root =
+        (context.wants(Code::DeadRule) && context.judges(rule)).then(|| judge(context, rule, &mut found)).flatten();
     (root, (Topic::Liveness(rule), found))
 }
 

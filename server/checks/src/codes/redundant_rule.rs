@@ -62,6 +62,10 @@ impl Question for Matters<'_> {
 
 pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, found: &mut Vec<Diagnostic>) {
     let Context { base, .. } = context;
+    // Where no two rules may match together, a redundant one is reported as an overlap.
+    if base.item(rule).conclusions().iter().any(|given| base.dialect.unique.contains(&given.name)) {
+        return;
+    }
     let focus = context.crowds.focus(base, rule, |_| false);
     let view = View::from(base).omitting(omitted).focused(focus.as_ref());
     let reach = reach(view, rule);
