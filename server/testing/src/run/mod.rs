@@ -1,0 +1,16 @@
+//! A run of the tests: making one, storing it, and telling what it still says after edits.
+
+mod last;
+mod prints;
+mod record;
+mod results;
+mod runner;
+mod store;
+mod tally;
+mod why;
+
+pub use last::{Affected, Figures, LastRun};
+pub use record::{CaseName, CaseResult, NameFigures, Outcome, Problem, RuleFigures, Run, TableResult, Totals};
+pub(crate) use results::name_of;
+pub use runner::{Measured, Plan, run};
+pub use store::{FOLDER, StoreError, stored_path};

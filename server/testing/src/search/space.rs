@@ -1,0 +1,199 @@
+//! The ok cases of a rule base.
+//!
+//! Constraints, and names that can conflict, tie findings into knots. A case is ok when each knot is, so a solver needs
+//! only the knots that its question touches, and what it finds can be laid over any other ok case.
+
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use rulelens_engine::{Batch, Evaluator, Facts, Lanes, Logic, Omission, View, Words};
+use rulelens_logic::{And, ConflictFree, Inquiry, Limits, Not, Prover, Question, Search, Session, Verdict};
+use rulelens_model::{Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Vertex};
+use rustc_hash::FxHashSet;
+
+use crate::Context;
+
+/// Values for some findings. A whole case leaves the others out.
+pub(crate) type Case = Vec<Given>;
+
+#[derive(Default)]
+pub(super) struct Knot {
+    pub findings: Vec<NameId>,
+    constraints: Vec<ItemId>,
+    conflictable: Vec<NameId>,
+}
+
+impl Knot {
+    pub fn ok_lanes(&self, batch: &Batch) -> Lanes {
+        let valid = self.constraints.iter().fold(Lanes::ALL, |valid, &id| valid & batch.fires(id));
+        self.conflictable.iter().fold(valid, |ok, &name| ok & !batch.column(name).conflicts(&mut Words::default()))
+    }
+
+    fn roots(&self) -> impl Iterator<Item = Vertex> {
+        self.constraints.iter().map(|&id| Vertex::Item(id)).chain(self.conflictable.iter().map(|&it| Vertex::Name(it)))
+    }
+}
+
+/// What a solver must hold to answer for whole ok cases.
+pub(crate) struct Scope {
+    pub roots: Vec<Vertex>,
+    pub conflictable: Vec<NameId>,
+    /// All that the roots depend on.
+    pub vertices: Vec<Vertex>,
+}
+
+pub(crate) struct Space<'a> {
+    pub context: &'a Context<'a>,
+    pub limits: Limits<'a>,
+    pub(super) prover: Prover,
+    pub(super) knots: Vec<Knot>,
+    knot_of: IdMap<Vertex, Option<u32>>,
+    /// As they stand in the source.
+    pub findings: Vec<NameId>,
+    /// A plain ok case, with every finding.
+    pub background: Search<Case>,
+}
+
+impl<'a> Space<'a> {
+    pub fn new(context: &'a Context<'a>) -> Self {
+        let (base, limits) = (context.base(), context.limits());
+        let prover = Prover::new(base, limits);
+        let (knots, knot_of) = tie(base, prover.conflictable(base, limits));
+        let findings = base.names_with_role(Role::Finding);
+        let mut space = Self { context, limits, prover, knots, knot_of, findings, background: Search::Undecided };
+        space.background = space.plain_case();
+        space
+    }
+
+    /// The pool's first case leaves out all that it can, so it is taken wherever it is ok.
+    fn plain_case(&self) -> Search<Case> {
+        let (pool, _) = self.prover.simulation();
+        let given =
+            |name, lane| Given { name, values: pool.column(name).in_lane(lane).map(|(it, _)| it.clone()).collect() };
+        let mut knotted = Vec::new();
+        let mut doubt = None;
+        for knot in &self.knots {
+            if knot.ok_lanes(pool).contains(0) {
+                continue;
+            }
+            let scope = self.scope(knot.roots());
+            match (self.solve(self.context.base().into(), scope, &ConflictFree(&[])), knot.ok_lanes(pool).iter().next())
+            {
+                (Search::Found(case), _) => knotted.extend(case),
+                (_, Some(lane)) => knotted.extend(knot.findings.iter().map(|&name| given(name, lane))),
+                (Search::Impossible, None) => return Search::Impossible,
+                (unsettled, None) => doubt = Some(unsettled),
+            }
+        }
+        doubt.unwrap_or_else(|| {
+            Search::Found(lay_over(&self.findings.iter().map(|&name| given(name, 0)).collect_vec(), &knotted))
+        })
+    }
+
+    pub fn scope(&self, reads: impl IntoIterator<Item = Vertex>) -> Scope {
+        let base = self.context.base();
+        let mut roots = reads.into_iter().unique().collect_vec();
+        let (mut touched, mut conflictable) = (FxHashSet::default(), Vec::new());
+        let vertices = RuleBase::reach(roots.clone(), |vertex| {
+            let mut next = base.inputs(vertex);
+            if let Some(knot) = self.knot_of[vertex].filter(|&knot| touched.insert(knot)) {
+                let knot = &self.knots[knot as usize];
+                next.extend(knot.roots());
+                roots.extend(knot.roots());
+                conflictable.extend(&knot.conflictable);
+            }
+            next
+        });
+        Scope { roots, conflictable, vertices }
+    }
+
+    /// A whole ok case that answers a question about some vertices.
+    pub fn find(&self, reads: impl IntoIterator<Item = Vertex>, question: &impl Question) -> Search<Case> {
+        self.complete(self.context.base().into(), self.scope(reads), question)
+    }
+
+    /// A whole case that breaks a constraint which those vertices are tied to, and answers the question.
+    pub fn find_invalid(&self, reads: impl IntoIterator<Item = Vertex>, question: &impl Question) -> Search<Case> {
+        let (base, scope) = (self.context.base(), self.scope(reads));
+        let items = scope.vertices.iter().filter_map(|vertex| vertex.as_item());
+        let constraints = items.filter(|&id| base.item(id).constrains()).collect_vec();
+        let omissions = constraints.iter().map(|&id| Omission::Item(id)).collect();
+        let scope = Scope { conflictable: Vec::new(), ..scope };
+        self.complete(View::from(base).omitting(&omissions), scope, &And(Not(Obeys(&constraints)), question))
+    }
+
+    fn complete(&self, view: View, scope: Scope, question: &impl Question) -> Search<Case> {
+        match (&self.background, self.solve(view, scope, question)) {
+            (Search::Impossible, _) | (_, Search::Impossible) => Search::Impossible,
+            (Search::Found(background), Search::Found(case)) => Search::Found(lay_over(background, &case)),
+            _ => Search::Undecided,
+        }
+    }
+
+    /// Values for the findings of the scope.
+    pub(super) fn solve(&self, view: View, scope: Scope, question: &impl Question) -> Search<Case> {
+        let question = And(question, ConflictFree(&scope.conflictable));
+        let mut session = Session::closed(view, &scope.roots, self.limits);
+        let goal = session.ask(&question);
+        match session.solve(&[goal]) {
+            Verdict::Impossible => Search::Impossible,
+            Verdict::Undecided => Search::Undecided,
+            Verdict::Possible if let Some(case) = session.replay(&question) => Search::Found(case),
+            Verdict::Possible if view.has_omissions() => Search::Unconfirmed,
+            // The solver guessed wrong at an opaque condition. An inquiry tries other guesses.
+            Verdict::Possible => match Inquiry::new(&self.prover, view, scope.roots, self.limits).witness(&question) {
+                Search::Found(found) if found.provided.is_empty() => {
+                    Search::Found([found.decisive, found.incidental].concat())
+                }
+                _ => Search::Unconfirmed,
+            },
+        }
+    }
+
+    /// Makes a whole case of values that are ok for their own scope.
+    pub fn whole(&self, partial: &[Given]) -> Option<Case> {
+        let Search::Found(background) = &self.background else { return None };
+        Some(lay_over(background, partial))
+    }
+}
+
+/// These constraints hold, even where the view omits them.
+struct Obeys<'a>(&'a [ItemId]);
+
+impl Question for Obeys<'_> {
+    fn ask<L: Logic>(&self, evaluator: &mut Evaluator<L>, view: View, facts: &dyn Facts<L>) -> L::Bit {
+        let truths = self.0.iter().map(|&id| evaluator.outcome(view.base.into(), facts, id).holds).collect_vec();
+        evaluator.logic.all(truths)
+    }
+}
+
+fn lay_over(whole: &[Given], partial: &[Given]) -> Case {
+    let own: rustc_hash::FxHashMap<NameId, &Given> = partial.iter().map(|given| (given.name, given)).collect();
+    whole.iter().map(|given| own.get(&given.name).copied().unwrap_or(given).clone()).collect()
+}
+
+/// The knots, in an order that follows the source, and the one that each vertex is in.
+fn tie(base: &RuleBase, conflictable: Vec<NameId>) -> (Vec<Knot>, IdMap<Vertex, Option<u32>>) {
+    let constraints = base.items_in_order(Item::constrains).into_iter().map(Vertex::Item);
+    let roots = constraints.chain(conflictable.iter().map(|&name| Vertex::Name(name))).collect_vec();
+    let tied = base.upstream(roots.iter().copied());
+    let mut places = IdMap::<Vertex, usize>::default();
+    tied.iter().enumerate().for_each(|(place, &vertex)| places[vertex] = place);
+    let mut sets = UnionFind::new(tied.len());
+    for &vertex in &tied {
+        base.inputs(vertex).into_iter().for_each(|input| _ = sets.union(places[vertex], places[input]));
+    }
+    let (mut knots, mut knot_of) = (Vec::<Knot>::new(), IdMap::default());
+    let mut numbers = vec![None; tied.len()];
+    for (place, &vertex) in tied.iter().enumerate() {
+        let number = *numbers[sets.find_mut(place)].get_or_insert(knots.len());
+        knots.resize_with(knots.len().max(number + 1), Knot::default);
+        knot_of[vertex] = Some(number as u32);
+        match vertex {
+            Vertex::Item(id) if place < roots.len() => knots[number].constraints.push(id),
+            Vertex::Name(name) if place < roots.len() => knots[number].conflictable.push(name),
+            Vertex::Name(name) if base.is_finding(name) => knots[number].findings.push(name),
+            _ => {}
+        }
+    }
+    (knots, knot_of)
+}
