@@ -1,0 +1,12 @@
+//! What the reader refuses. docs/language.md states each of these.
+
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+pub(crate) const MAX_STATEMENTS: usize = 1_000_000;
+/// Parentheses and operators that are open at one point of an expression.
+pub(crate) const MAX_NESTING: usize = 200;
+pub(crate) const MAX_IMPORT_DEPTH: usize = 200;
+pub(crate) const MAX_FILES: usize = 50_000;
+/// The nodes that `let` may add to one statement.
+pub(crate) const MAX_EXPANSION: usize = 50_000;
+/// The nodes of one `let`, times the statements that use it.
+pub(crate) const MAX_TOTAL_EXPANSION: usize = 10_000_000;

@@ -1,0 +1,2 @@
+mod lowering;
+mod support;
