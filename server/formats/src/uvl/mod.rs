@@ -1,1 +1,87 @@
-//! UVL feature models.
+//! Feature models in the Universal Variability Language.
+
+mod compose;
+mod document;
+pub(crate) mod files;
+mod lower;
+mod parse;
+mod wording;
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use rulelens_model::{Change, Diagnostic, ItemId, Place, RuleBase, Source, Span, TextEdit};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::compose::{Composition, import_path};
+use self::files::{Files, ReadFile};
+
+pub struct FeatureModel {
+    files: Files,
+    base: RuleBase,
+    errors: Vec<Diagnostic>,
+    /// The constraints that stand on lines of their own.
+    removable: FxHashSet<ItemId>,
+    /// The `constraints` heading above each constraint that is alone under it: UVL allows no empty section.
+    lone_headings: FxHashMap<Span, Span>,
+}
+
+/// The files that a model imports.
+pub fn imports(path: &Path, text: &str) -> Vec<PathBuf> {
+    if !text.to_ascii_lowercase().contains("imports") {
+        return Vec::new();
+    }
+    parse::parse(text, 0).imports.iter().map(|import| import_path(path, import)).collect()
+}
+
+impl FeatureModel {
+    pub fn read(root: &Path, text: &str, read: ReadFile<'_>) -> Self {
+        let mut files = Files::new(root, text);
+        let whole = Composition::new(&mut files, read);
+        let lower::Lowered { base, errors, removable } = lower::lower(&whole);
+        let lone_headings = whole.documents.iter().filter_map(|document| {
+            let lines = document.constraints.iter().filter(|constraint| !constraint.is_attribute);
+            Some((lines.exactly_one().ok()?.span, document.constraints_heading?))
+        });
+        Self { files, base, errors, removable, lone_headings: lone_headings.collect() }
+    }
+
+    fn respell(&self, within: Span, from: &str, to: &str) -> Option<TextEdit> {
+        let mut span = self.files.find(within, from)?;
+        let is_quoted = self.files.text(span.anchor as usize)[..span.start as usize].ends_with('"');
+        if is_quoted {
+            (span.start, span.end) = (span.start - 1, span.end + 1);
+        }
+        let quote = |name: &str| if parse::is_plain_name(name) { name.to_string() } else { format!("\"{name}\"") };
+        Some(TextEdit { place: self.files.locate(span)?, text: to.split('.').map(quote).join(".") })
+    }
+}
+
+impl Source for FeatureModel {
+    fn base(&self) -> &RuleBase {
+        &self.base
+    }
+
+    fn locate(&self, span: Span) -> Option<Place> {
+        self.files.locate(span)
+    }
+
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.errors.clone()
+    }
+
+    fn refine(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+        Some(wording::reword(&self.base, diagnostic))
+    }
+
+    fn rewrite(&self, change: &Change) -> Option<Vec<TextEdit>> {
+        match change {
+            Change::RemoveItem(item) if self.removable.contains(item) => {
+                let span = self.base.item(*item).span;
+                self.lone_headings.get(&span).into_iter().chain([&span]).map(|&span| self.files.remove(span)).collect()
+            }
+            Change::Respell { within, from, to } => Some(vec![self.respell(*within, from, to)?]),
+            _ => None,
+        }
+    }
+}
