@@ -1,6 +1,6 @@
 //! Where the results of evaluation are kept.
 
-use rulelens_model::{ItemId, NameId};
+use rulelens_model::{ItemId, NameId, Vertex};
 use rustc_hash::FxHashMap;
 
 use crate::{Column, Logic};
@@ -45,8 +45,12 @@ impl<'a, L: Logic> Overlay<'a, L> {
         Self { under: Some(under), ..Self::default() }
     }
 
-    pub fn has_column(&self, name: NameId) -> bool {
-        self.columns.contains_key(&name)
+    /// Whether its result was set here.
+    pub fn has(&self, vertex: Vertex) -> bool {
+        match vertex {
+            Vertex::Name(name) => self.columns.contains_key(&name),
+            Vertex::Item(item) => self.outcomes.contains_key(&item),
+        }
     }
 
     /// The outcomes that were set here, in no particular order.

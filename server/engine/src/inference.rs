@@ -107,29 +107,23 @@ impl<L: Logic> Evaluator<L> {
     }
 
     /// Settles the vertices and, as far as anything changes, what depends on them and passes the filter.
-    /// Gives up, and says so with `false`, rather than visit more than `limit` dependents.
     pub fn propagate(
         &mut self,
         view: View,
         store: &mut impl Store<L>,
         stale: impl IntoIterator<Item = Vertex>,
         mut is_wanted: impl FnMut(Vertex) -> bool,
-        mut limit: usize,
-    ) -> bool {
+    ) {
         let base = view.base;
         let entry = |vertex| (base.rank(vertex), base.leader(vertex));
         let exists = |vertex: &Vertex| vertex.as_item().is_none_or(|item| base.get(item).is_some());
         let mut queue: BTreeSet<_> = stale.into_iter().filter(exists).map(entry).collect();
         while let Some((_, leader)) = queue.pop_first() {
             if self.settle(view, store, leader) {
-                let dependents = 1 + leader.as_name().map_or(0, |name| base.readers(name).len());
-                let Some(left) = limit.checked_sub(dependents) else { return false };
-                limit = left;
                 let outputs = base.members(&leader).iter().flat_map(|&member| base.outputs(member));
                 queue.extend(outputs.filter(|&output| is_wanted(output)).map(entry).filter(|next| next.1 != leader));
             }
         }
-        true
     }
 
     fn step(&mut self, view: View, store: &mut impl Store<L>, vertex: Vertex) -> bool {

@@ -5,8 +5,9 @@ use rulelens_model::ItemId;
 
 use crate::circuit::Switches;
 use crate::gates::Verdict;
-use crate::inquiry::{Inquiry, REACHES};
+use crate::inquiry::Inquiry;
 use crate::question::Question;
+use crate::refine::Refinement;
 use crate::session::Setup;
 
 impl Inquiry<'_> {
@@ -15,14 +16,17 @@ impl Inquiry<'_> {
     pub fn blame(&mut self, question: &impl Question) -> Vec<ItemId> {
         let base = self.view.base;
         let doubts_typos = self.doubts_typos;
-        let is_ruled_out = |level: &usize| {
-            let session = self.session(*level);
-            let goal = session.ask(question);
-            session.can(goal, doubts_typos) != Verdict::Possible || session.window.is_closed
+        let window = match self.near_sessions(question) {
+            Some((session, Verdict::Impossible)) => session.window,
+            _ if let Refinement::Impossible = self.refine(question)
+                && let Some((session, _)) = &self.guided =>
+            {
+                session.window.clone()
+            }
+            _ => self.window(usize::MAX),
         };
-        let level = (0..REACHES.len()).find(is_ruled_out).unwrap_or(0);
         let switches = Some(Switches { exempt: self.judged, ..Switches::default() });
-        let mut session = self.build(level, Setup { switches, ..Setup::default() });
+        let mut session = self.build(window, Setup { switches, ..Setup::default() });
         let goal = session.ask(question);
         let switches = session.evaluator.logic.switches.take().unwrap_or_default().items;
         // A reason in the rules themselves is more telling than one that needs constraints, and an earlier one than a later.

@@ -28,8 +28,8 @@ pub(crate) enum Symbol {
     Finding(NameId, Scale),
     /// One value that a function computes, which is related to its operands no further.
     Computed(Scale),
-    /// Any number of values of which nothing is known, and the answer to each test of them so far.
-    Open(Vec<(ValueSet, Bit)>),
+    /// Any number of values of which nothing is known, with the answer to each test of them so far.
+    Open { tests: Vec<(ValueSet, Bit)>, preferred: Vec<Value> },
 }
 
 pub struct Circuit<'a> {
@@ -64,33 +64,40 @@ impl<'a> Circuit<'a> {
     }
 
     /// Whatever a case may give the finding.
-    pub(crate) fn finding(&mut self, name: NameId, declaration: &Declaration) -> Column<Self> {
+    pub(crate) fn finding(&mut self, name: NameId, declaration: &Declaration, preferred: Vec<Value>) -> Column<Self> {
         let is_sometimes_unknown = self.base.may_be_unknown(name) && !declaration.is_set;
-        let known = if is_sometimes_unknown { self.gates.fresh() } else { Bit::TRUE };
+        let known = if is_sometimes_unknown { self.gates.preferring(!preferred.is_empty()) } else { Bit::TRUE };
         let entries = match declaration.ty.listed() {
             Some(values) if declaration.is_set => {
-                values.iter().map(|value| Entry::certain(value.clone(), self.gates.fresh())).collect()
+                let each = values.iter().map(|value| (value, self.gates.preferring(preferred.contains(value))));
+                each.map(|(value, when)| Entry::certain(value.clone(), when)).collect()
             }
             Some(values) => {
                 // A ladder: each rung is "a later value than this one".
+                let preferred = values.iter().position(|value| preferred.contains(value)).unwrap_or(0);
                 let mut reached = known;
                 let rungs = values.iter().enumerate().map(|(index, value)| {
-                    let passed = if index + 1 == values.len() { Bit::FALSE } else { self.gates.fresh() };
+                    let is_last = index + 1 == values.len();
+                    let passed = if is_last { Bit::FALSE } else { self.gates.preferring(index < preferred) };
                     self.gates.require([!passed, reached]);
                     let when = self.gates.all([std::mem::replace(&mut reached, passed), !passed]);
                     Entry::certain(value.clone(), when)
                 });
                 rungs.collect()
             }
-            None if declaration.is_set => vec![self.open_entry()],
-            None => vec![Entry::certain(self.symbol(Symbol::Finding(name, Scale::new(declaration.ty.clone()))), known)],
+            None if declaration.is_set => vec![self.open_entry(preferred)],
+            None => {
+                let scale = Scale::new(declaration.ty.clone(), preferred.into_iter().next());
+                vec![Entry::certain(self.symbol(Symbol::Finding(name, scale)), known)]
+            }
         };
         Column::new(self, entries)
     }
 
     /// Values that may be there or not, and may be anything.
-    pub(crate) fn open_entry(&mut self) -> Entry<Self> {
-        Entry::certain(self.symbol(Symbol::Open(Vec::new())), self.gates.fresh())
+    pub(crate) fn open_entry(&mut self, preferred: Vec<Value>) -> Entry<Self> {
+        let when = self.gates.preferring(!preferred.is_empty());
+        Entry::certain(self.symbol(Symbol::Open { tests: Vec::new(), preferred }), when)
     }
 
     pub(crate) fn symbol(&mut self, symbol: Symbol) -> Term {
@@ -99,14 +106,14 @@ impl<'a> Circuit<'a> {
     }
 
     pub(crate) fn is_open(&self, term: &Term) -> bool {
-        matches!(term, Term::Symbol(index) if matches!(self.symbols[*index], Symbol::Open(_)))
+        matches!(term, Term::Symbol(index) if matches!(self.symbols[*index], Symbol::Open { .. }))
     }
 
     pub(crate) fn scale(&self, term: &Term) -> Option<&Scale> {
         match term {
             Term::Symbol(index) => match &self.symbols[*index] {
                 Symbol::Finding(_, scale) | Symbol::Computed(scale) => Some(scale),
-                Symbol::Open(_) => None,
+                Symbol::Open { .. } => None,
             },
             Term::Value(_) => None,
         }
@@ -123,9 +130,9 @@ impl<'a> Circuit<'a> {
                 let member = scale.member(&mut self.gates, set);
                 self.functions.guess(member)
             }
-            Symbol::Open(tests) => {
+            Symbol::Open { tests, preferred } => {
                 tests.iter().find(|(tested, _)| tested == set).map(|(_, bit)| *bit).unwrap_or_else(|| {
-                    let answer = self.gates.fresh();
+                    let answer = self.gates.preferring(preferred.iter().any(|value| set.contains(value)));
                     tests.push((set.clone(), answer));
                     answer
                 })
@@ -206,7 +213,7 @@ impl Logic for Circuit<'_> {
             return None;
         }
         if !self.doubts.contains_key(&name) {
-            let mut entry = self.open_entry();
+            let mut entry = self.open_entry(Vec::new());
             if is_dangling {
                 entry.when = self.and(self.typos, entry.when);
             }

@@ -193,13 +193,13 @@ impl Circuit<'_> {
             _ => is_arithmetic && function.is_total(),
         };
         let defined = if is_total { Bit::TRUE } else { self.gates.fresh() };
-        let result = (self.symbol(Symbol::Computed(Scale::new(ty))), self.functions.guess(defined));
+        let result = (self.symbol(Symbol::Computed(Scale::new(ty, None))), self.functions.guess(defined));
         self.functions.computed.insert(key, result.clone());
         result
     }
 
     fn anything(&mut self, within: Bit) -> Entry<Self> {
-        let mut entry = self.open_entry();
+        let mut entry = self.open_entry(Vec::new());
         entry.when = self.and(within, entry.when);
         self.functions.guess(entry.when);
         entry

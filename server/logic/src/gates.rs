@@ -92,24 +92,49 @@ impl Callbacks for Watchdog<'_> {
 
 pub(crate) struct Gates<'a> {
     solver: Solver<Watchdog<'a>>,
+    taste: Taste,
     ands: FxHashMap<SmallVec<[Bit; 4]>, Bit>,
     xors: FxHashMap<(Bit, Bit), Bit>,
     literals: Vec<Lit>,
 }
 
+/// Which of its models a solver comes to first.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Taste {
+    /// As little as possible is true.
+    #[default]
+    Plain,
+    /// Another kind each time.
+    Scattered,
+    /// Inputs keep the values that they prefer wherever they can.
+    Guided,
+}
+
 impl<'a> Gates<'a> {
-    /// A solver that `scatters` gives a different kind of model each time, rather than the plainest.
-    pub(crate) fn new(limits: Limits<'a>, scatters: bool) -> Self {
+    pub(crate) fn new(limits: Limits<'a>, taste: Taste) -> Self {
+        let scatters = taste == Taste::Scattered;
         let options = SolverOpts { rnd_pol: scatters, rnd_init_act: scatters, ..SolverOpts::default() };
         let solver = Solver::new(options, Watchdog { limits, dead_ends: 0 });
-        let mut gates = Self { solver, ands: FxHashMap::default(), xors: FxHashMap::default(), literals: Vec::new() };
+        let (ands, xors, literals) = Default::default();
+        let mut gates = Self { solver, taste, ands, xors, literals };
         let truth = gates.fresh();
         gates.require([truth]);
         gates
     }
 
     pub(crate) fn fresh(&mut self) -> Bit {
-        Bit(self.solver.new_var_default().idx() * 2)
+        self.preferring(false)
+    }
+
+    /// An input that a guided solver tries with this value first.
+    pub(crate) fn preferring(&mut self, value: bool) -> Bit {
+        let polarity = if self.taste == Taste::Guided { lbool::new(value) } else { lbool::UNDEF };
+        Bit(self.solver.new_var(polarity, true).idx() * 2)
+    }
+
+    /// Inputs settle every gate, and choosing a gate's value first would override their preferences.
+    fn output(&mut self) -> Bit {
+        Bit(self.solver.new_var(lbool::UNDEF, self.taste != Taste::Guided).idx() * 2)
     }
 
     /// At least one of the bits must be true, from now on.
@@ -140,7 +165,7 @@ impl<'a> Gates<'a> {
         if let Some(&gate) = self.ands.get(&inputs) {
             return gate;
         }
-        let gate = self.fresh();
+        let gate = self.output();
         inputs.iter().for_each(|&input| self.require([!gate, input]));
         self.require(inputs.iter().map(|&input| !input).chain([gate]));
         self.ands.insert(inputs, gate);
@@ -156,7 +181,7 @@ impl<'a> Gates<'a> {
             _ if a == Bit::TRUE => !b,
             Some(&gate) => gate,
             None => {
-                let gate = self.fresh();
+                let gate = self.output();
                 for clause in [[!gate, a, b], [!gate, !a, !b], [gate, !a, b], [gate, a, !b]] {
                     self.require(clause);
                 }
@@ -187,11 +212,6 @@ impl<'a> Gates<'a> {
         self.solver.get_model().get(bit.variable()) == Some(&lbool::new(bit.is_positive()))
     }
 
-    /// Each bit that the last solve made true.
-    pub(crate) fn model(&self) -> impl Iterator<Item = Bit> {
-        self.solver.get_model().iter().zip(0..).map(|(value, variable)| Bit(variable * 2).is(*value == lbool::TRUE))
-    }
-
     /// A minimal subset of the candidates that is impossible together with the fixed bits; `None` if even all of them
     /// are not. Earlier candidates are the first to go. A very large set is left short of minimal.
     pub(crate) fn shrink<T>(&mut self, fixed: &[Bit], mut candidates: Vec<(T, Bit)>) -> Option<Vec<(T, Bit)>> {
@@ -211,15 +231,5 @@ impl<'a> Gates<'a> {
             }
         }
         Some(candidates)
-    }
-}
-
-impl rulelens_model::Id for Bit {
-    fn from_index(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    fn index(self) -> usize {
-        self.0 as usize
     }
 }

@@ -4,14 +4,16 @@ use itertools::Itertools;
 use rulelens_engine::{Column, Evaluator, Lanes, Omission, Overlay, Store, View, Words};
 use rulelens_model::{Given, ItemId, RuleBase, Vertex};
 
-use crate::gates::{Bit, Limits, Verdict};
+use crate::gates::{Limits, Verdict};
 use crate::prover::{Prover, Validity};
 use crate::question::Question;
-use crate::session::{Session, Setup};
+use crate::refine::Refinement;
+use crate::session::{Guide, Session, Setup};
 use crate::window::{Dependents, Window};
 
-/// How far each window in turn reaches beyond the roots. Growing this fast, the earlier ones cost little of the last.
-pub(crate) const REACHES: [usize; 6] = [0, 48, 512, 4096, 32_768, usize::MAX];
+/// How many vertices around the roots are near enough to be always worth a solver that starts afresh.
+const NEAR: usize = 512;
+const NEAREST: usize = 48;
 
 /// Questions about the same few vertices, which share their solvers.
 pub struct Inquiry<'a> {
@@ -19,19 +21,22 @@ pub struct Inquiry<'a> {
     pub(crate) view: View<'a>,
     pub(crate) roots: Vec<Vertex>,
     pub(crate) limits: Limits<'a>,
-    pub(crate) sessions: Vec<Session<'a>>,
     pub(crate) judged: Option<ItemId>,
     pub(crate) doubts_typos: bool,
+    /// The solver whose window grows by refinement, and the case that it stays close to.
+    pub(crate) guided: Option<(Session<'a>, Guide<'a>)>,
+    /// The solver for all that bears on the roots.
+    pub(crate) whole: Option<Session<'a>>,
+    pub(crate) evaluator: Evaluator<Words>,
     dependents: Option<Dependents>,
-    evaluator: Evaluator<Words>,
 }
 
 impl<'a> Inquiry<'a> {
     /// The questions may read the roots, the rules that conclude those, and what those rules test.
     /// What the view omits must change no value in any valid case.
     pub fn new(prover: &'a Prover, view: View<'a>, roots: Vec<Vertex>, limits: Limits<'a>) -> Self {
-        let (sessions, judged, doubts_typos, dependents, evaluator) = Default::default();
-        Self { prover, view, roots, limits, sessions, judged, doubts_typos, dependents, evaluator }
+        let (judged, doubts_typos, guided, whole, evaluator, dependents) = Default::default();
+        Self { prover, view, roots, limits, judged, doubts_typos, guided, whole, evaluator, dependents }
     }
 
     /// Leaves out the constraints that depend on this item, or that are this item.
@@ -45,60 +50,28 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn possible(&mut self, question: &impl Question) -> Verdict {
-        if !self.simulate(question, &[], usize::MAX).is_empty() {
+        let (batch, valid) = self.prover.simulation();
+        if !valid.is_empty() && !(valid & self.simulate(question, Overlay::on(batch))).is_empty() {
             return Verdict::Possible;
         }
-        for level in 0..REACHES.len() {
-            let doubts_typos = self.doubts_typos;
-            let session = self.session(level);
-            let goal = session.ask(question);
-            match session.can(goal, doubts_typos) {
-                Verdict::Possible if !session.window.is_closed && !self.extends(question, level, goal) => {}
-                verdict => return verdict,
+        match self.refine(question) {
+            Refinement::Impossible => Verdict::Impossible,
+            Refinement::Shown(_) | Refinement::Possible => Verdict::Possible,
+            Refinement::Abandoned => {
+                let (doubts_typos, session) = (self.doubts_typos, self.whole());
+                let goal = session.ask(question);
+                session.can(goal, doubts_typos)
             }
         }
-        Verdict::Undecided
     }
 
-    /// Whether the findings that the last model rests on, laid over the pool, give a real case.
-    fn extends(&mut self, question: &impl Question, level: usize, goal: Bit) -> bool {
-        let session = &mut self.sessions[level];
-        let case = session.case();
-        let cube = session.cube();
-        let needed =
-            session.force(cube, goal).map(|cube| cube.into_iter().map(|(literal, _)| literal.name).collect_vec());
-        let givens = case.into_iter().filter(|given| needed.as_ref().is_none_or(|needed| needed.contains(&given.name)));
-        let limit = REACHES.get(level + 1).map_or(usize::MAX, |reach| reach.saturating_mul(32));
-        !self.simulate(question, &givens.collect_vec(), limit).is_empty()
-    }
-
-    /// The valid cases of the pool that answer yes once they have these findings; none if finding out takes too long.
-    pub(crate) fn simulate(&mut self, question: &impl Question, givens: &[Given], limit: usize) -> Lanes {
-        let base = self.view.base;
-        let (batch, mut valid) = self.prover.simulation();
-        if valid.is_empty() || (givens.is_empty() && !self.view.has_omissions()) {
-            return valid & question.ask(&mut self.evaluator, self.view, batch);
-        }
-        let mut facts = Overlay::on(batch);
-        if !givens.is_empty() {
-            lay_over(&mut facts, givens);
-            let horizon = self.roots.iter().map(|&root| base.rank(root)).max().unwrap_or(0);
-            let is_wanted = |vertex| base.rank(vertex) <= horizon || base.is_guarded(vertex);
-            let changed = givens.iter().map(|given| Vertex::Name(given.name));
-            if !self.evaluator.propagate(base.into(), &mut facts, changed, is_wanted, limit) {
-                return Lanes::NONE;
-            }
-            for (item, outcome) in facts.outcomes().filter(|(item, _)| base.item(*item).constrains()) {
-                if !(valid & !outcome.holds).is_empty() && self.counts(item) {
-                    valid &= outcome.holds;
-                }
-            }
-        }
-        // The pool runs the whole rule base. Omissions change no values in it, but they do change which rules fire.
+    /// In which cases the answer is yes, given results for the rule base with nothing omitted.
+    pub(crate) fn simulate(&mut self, question: &impl Question, mut facts: Overlay<Words>) -> Lanes {
+        // Omissions change no values in a valid case, but they do change which rules fire.
         for rule in self.rules_near_omissions() {
             self.evaluator.settle(self.view, &mut facts, rule);
         }
-        valid & question.ask(&mut self.evaluator, self.view, &facts)
+        question.ask(&mut self.evaluator, self.view, &facts)
     }
 
     fn rules_near_omissions(&self) -> Vec<Vertex> {
@@ -118,25 +91,43 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether a constraint has a say in which cases count.
-    fn counts(&mut self, constraint: ItemId) -> bool {
+    pub(crate) fn counts(&mut self, constraint: ItemId) -> bool {
         let base = self.view.base;
         let Some(judged) = self.judged.filter(|&judged| base.is_guarded(Vertex::Item(judged))) else { return true };
         !self.dependents.get_or_insert_with(|| Dependents::of(base, judged)).include(base, constraint)
     }
 
-    pub(crate) fn session(&mut self, level: usize) -> &mut Session<'a> {
-        while self.sessions.len() <= level {
-            let session = self.build(self.sessions.len(), Setup::default());
-            self.sessions.push(session);
+    /// The smallest near window that rules the question out or is closed, with its verdict. These solvers start afresh
+    /// and owe nothing to the pool, so what they give follows from the text alone.
+    pub(crate) fn near_sessions(&mut self, question: &impl Question) -> Option<(Session<'a>, Verdict)> {
+        for reach in [0, NEAREST, NEAR] {
+            let window = Some(self.window(reach)).filter(|window| reach < NEAR || window.is_closed)?;
+            let mut session = self.build(window, Setup::default());
+            let goal = session.ask(question);
+            let verdict = session.can(goal, self.doubts_typos);
+            if verdict != Verdict::Possible || session.window.is_closed {
+                return Some((session, verdict));
+            }
         }
-        &mut self.sessions[level]
+        None
     }
 
-    pub(crate) fn build(&mut self, level: usize, setup: Setup) -> Session<'a> {
-        let uses_constraints = !matches!(self.prover.validity(), Validity::Undecided(_));
-        let window =
-            Window::around(self.view, &self.roots, REACHES[level], uses_constraints.then_some(&self.prover.ties));
+    pub(crate) fn whole(&mut self) -> &mut Session<'a> {
+        let session = self.whole.take().unwrap_or_else(|| self.build(self.window(usize::MAX), Setup::default()));
+        self.whole.insert(session)
+    }
+
+    pub(crate) fn window(&self, reach: usize) -> Window {
+        Window::around(self.view, &self.roots, reach, self.uses_constraints().then_some(&self.prover.ties))
+    }
+
+    pub(crate) fn build(&mut self, window: Window, setup: Setup<'a>) -> Session<'a> {
+        let uses_constraints = self.uses_constraints();
         Session::new(self.view, window, self.limits, setup, |constraint| uses_constraints && self.counts(constraint))
+    }
+
+    fn uses_constraints(&self) -> bool {
+        !matches!(self.prover.validity(), Validity::Undecided(_))
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A [`Question`] is first put to a standing pool of valid cases. If none answers it, it goes to a solver that holds
 //! a small window of the rule base around the question, with all beyond the window free. What is impossible there is
-//! impossible; what is possible there is tried out on the pool, and otherwise the window grows.
+//! impossible. What is possible there is tried out on a case of the pool, and whatever gets in its way joins the window.
 
 mod blame;
 mod circuit;
@@ -13,6 +13,7 @@ mod opaque;
 mod pool;
 mod prover;
 mod question;
+mod refine;
 mod region;
 mod repair;
 mod sample;

@@ -54,7 +54,7 @@ impl Pool {
             is_due
         };
         let due = stale.into_iter().unique().filter(|&vertex| is_due(vertex)).collect_vec();
-        Evaluator::<Words>::default().propagate(base.into(), &mut self.batch, due, is_due, usize::MAX);
+        Evaluator::<Words>::default().propagate(base.into(), &mut self.batch, due, is_due);
     }
 }
 

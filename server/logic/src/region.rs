@@ -19,17 +19,16 @@ pub struct Regions {
 }
 
 impl Inquiry<'_> {
-    /// Follows a successful [`Inquiry::witness`] for the same question, and works in the window that found it.
+    /// Follows a successful [`Inquiry::witness`] for the same question.
     pub fn regions(&mut self, question: &impl Question, most: usize) -> Regions {
         let mut found = Regions::default();
-        let Some(session) = self.sessions.last_mut() else { return found };
+        let session = self.whole();
         let goal = session.ask(question);
         let mut elsewhere = vec![goal];
         loop {
             let verdict = session.solve(&elsewhere);
             found.is_complete = verdict == Verdict::Impossible;
-            // In an open window the solver's case may not be real, nor may one that rests on a guess.
-            let is_real = || session.window.is_closed && (!session.is_guessing() || session.replay(question).is_some());
+            let is_real = || !session.is_guessing() || session.replay(question).is_some();
             if verdict != Verdict::Possible || found.regions.len() == most || !is_real() {
                 return found;
             }

@@ -80,7 +80,8 @@ impl Prover {
             }
             let window = Window::around(base.into(), &[Vertex::Item(constraint)], usize::MAX, Some(&self.ties));
             done.extend(window.vertices.iter().copied());
-            let invalid = !window.constraints(base).fold(Lanes::ALL, |valid, item| valid & self.pool.batch.fires(item));
+            let invalid =
+                !window.constraints(base, 0).fold(Lanes::ALL, |valid, item| valid & self.pool.batch.fires(item));
             if invalid.is_empty() {
                 continue;
             }

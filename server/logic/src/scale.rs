@@ -15,11 +15,12 @@ pub(crate) struct Scale {
     thresholds: BTreeMap<Cut, Bit>,
     /// Whether anything asked more than which of some values it equals.
     is_ranked: bool,
+    preferred: Option<Value>,
 }
 
 impl Scale {
-    pub(crate) fn new(ty: Type) -> Self {
-        Self { is_ranked: ty != Type::Text, ty, thresholds: BTreeMap::new() }
+    pub(crate) fn new(ty: Type, preferred: Option<Value>) -> Self {
+        Self { is_ranked: ty != Type::Text, ty, thresholds: BTreeMap::new(), preferred }
     }
 
     pub(crate) fn member(&mut self, gates: &mut Gates, set: &ValueSet) -> Bit {
@@ -100,7 +101,7 @@ impl Scale {
         if let Some(&bit) = self.thresholds.get(&cut) {
             return bit;
         }
-        let bit = gates.fresh();
+        let bit = gates.preferring(self.preferred.as_ref().is_some_and(|value| cut.precedes(value)));
         if let Some((_, &lower)) = self.thresholds.range(..&cut).next_back() {
             gates.require([!bit, lower]);
         }

@@ -1,10 +1,10 @@
 //! One solver that holds one window, and answers any number of questions about it.
 
-use rulelens_engine::{Column, Evaluator, Facts, Logic, Outcome, Overlay, Store, View, rounds};
-use rulelens_model::{Given, IdMap, ItemId, Literal, NameId, Value, ValueSet, Vertex};
+use rulelens_engine::{Batch, Column, Evaluator, Facts, Logic, Outcome, Overlay, Store, View, rounds};
+use rulelens_model::{Cycle, Given, ItemId, Literal, NameId, RuleBase, Value, ValueSet, Vertex};
 
 use crate::circuit::{Circuit, Switches, Symbol, Term};
-use crate::gates::{Bit, Budget, Gates, Limits, Verdict};
+use crate::gates::{Bit, Budget, Gates, Limits, Taste, Verdict};
 use crate::question::Question;
 use crate::sample::representative;
 use crate::window::{Ties, Window};
@@ -13,9 +13,18 @@ use crate::window::{Ties, Window};
 const MAX_UNROLLED: usize = 250_000;
 
 #[derive(Default)]
-pub(crate) struct Setup {
+pub(crate) struct Setup<'a> {
     pub(crate) scatters: bool,
+    /// A case to stay as close to as it can.
+    pub(crate) guide: Option<Guide<'a>>,
     pub(crate) switches: Option<Switches>,
+}
+
+/// One case of a batch that has been run.
+#[derive(Clone, Copy)]
+pub(crate) struct Guide<'a> {
+    pub(crate) batch: &'a Batch,
+    pub(crate) lane: usize,
 }
 
 pub struct Session<'a> {
@@ -28,10 +37,9 @@ pub struct Session<'a> {
     pub(crate) valid: Bit,
     /// In the order in which the roots come to them.
     pub(crate) findings: Vec<NameId>,
-    /// The names just outside the window, which may hold anything.
-    pub(crate) borders: Vec<NameId>,
-    /// The bits that some valid model has made true.
-    seen: IdMap<Bit, bool>,
+    /// What is just outside the window, and may hold or do anything.
+    pub(crate) borders: Vec<Vertex>,
+    guide: Option<Guide<'a>>,
 }
 
 impl<'a> Session<'a> {
@@ -45,27 +53,46 @@ impl<'a> Session<'a> {
         view: View<'a>,
         window: Window,
         limits: Limits<'a>,
-        setup: Setup,
-        mut counts: impl FnMut(ItemId) -> bool,
+        setup: Setup<'a>,
+        counts: impl FnMut(ItemId) -> bool,
     ) -> Self {
         // Even an easy proof about a large table takes a dead end or two for each row.
         let budget = Budget(limits.budget.0.saturating_add(limits.budget.0.min(4) * window.vertices.len() as u64));
-        let circuit = Circuit::new(view.base, Gates::new(Limits { budget, ..limits }, setup.scatters), setup.switches);
-        let (evaluator, order) = (Evaluator::new(circuit), window.in_order(view));
-        let constraints = window.constraints(view.base).filter(|&constraint| counts(constraint)).collect();
-        let (facts, findings, borders, seen) = Default::default();
-        let mut session =
-            Self { view, window, evaluator, facts, constraints, valid: Bit::TRUE, findings, borders, seen };
-        for vertex in order {
-            // Its solver then gives no verdict, so nothing rests on what is left unencoded.
-            if limits.is_cancelled() {
-                return session;
-            }
-            session.encode(vertex);
-        }
-        let truths = session.constraints.iter().map(|&constraint| session.facts.outcome(constraint).holds);
-        session.valid = session.evaluator.logic.all(truths);
+        let taste = match setup {
+            Setup { guide: Some(_), .. } => Taste::Guided,
+            Setup { scatters: true, .. } => Taste::Scattered,
+            _ => Taste::Plain,
+        };
+        let circuit = Circuit::new(view.base, Gates::new(Limits { budget, ..limits }, taste), setup.switches);
+        let (evaluator, guide, valid) = (Evaluator::new(circuit), setup.guide, Bit::TRUE);
+        let (facts, constraints, findings, borders) = Default::default();
+        let mut session = Self { view, window, evaluator, facts, constraints, valid, findings, borders, guide };
+        session.encode_from(0, limits, counts);
         session
+    }
+
+    /// Takes in more constraints, and the findings that they read. They must count.
+    pub(crate) fn tighten(&mut self, constraints: &[ItemId], limits: Limits) {
+        let start = self.window.vertices.len();
+        self.window.extend(self.view, constraints.iter().map(|&constraint| Vertex::Item(constraint)));
+        self.encode_from(start, limits, |_| true);
+    }
+
+    fn encode_from(&mut self, start: usize, limits: Limits, mut counts: impl FnMut(ItemId) -> bool) {
+        for vertex in self.window.in_order(self.view, start) {
+            // The solver then gives no verdict, so nothing rests on what is left unencoded.
+            if limits.is_cancelled() {
+                return;
+            }
+            if !self.facts.has(vertex) {
+                self.encode(vertex);
+            }
+        }
+        let known = self.constraints.len();
+        self.constraints
+            .extend(self.window.constraints(self.view.base, start).filter(|&constraint| counts(constraint)));
+        let truths = self.constraints[known..].iter().map(|&constraint| self.facts.outcome(constraint).holds);
+        self.valid = self.evaluator.logic.all(truths.chain([self.valid]));
     }
 
     pub fn ask(&mut self, question: &impl Question) -> Bit {
@@ -103,17 +130,10 @@ impl<'a> Session<'a> {
         !self.evaluator.logic.functions.guesses.is_empty()
     }
 
-    /// As [`Session::solve`], but it keeps no case, and an earlier one may answer.
+    /// As [`Session::solve`], but a dangling condition may be true if typos are doubted.
     pub(crate) fn can(&mut self, goal: Bit, doubts_typos: bool) -> Verdict {
-        if self.window.is_closed && self.seen[goal] {
-            return Verdict::Possible;
-        }
         let assumptions = self.assuming(goal, doubts_typos);
-        let verdict = self.gates().solve(assumptions);
-        if verdict == Verdict::Possible && self.window.is_closed && self.holds(!self.evaluator.logic.typos) {
-            self.evaluator.logic.gates.model().for_each(|bit| self.seen[bit] = true);
-        }
-        verdict
+        self.gates().solve(assumptions)
     }
 
     pub(crate) fn assuming(&self, goal: Bit, doubts_typos: bool) -> [Bit; 3] {
@@ -146,13 +166,16 @@ impl<'a> Session<'a> {
         }
         let held = entries.iter().find(|entry| self.holds(entry.when)).map(|entry| &entry.term);
         let tests = |term: &Term| match term {
-            Term::Symbol(index) if let Symbol::Open(tests) = &circuit.symbols[*index] => tests.as_slice(),
+            Term::Symbol(index) if let Symbol::Open { tests, .. } = &circuit.symbols[*index] => tests.as_slice(),
             _ => &[],
         };
         match held {
             _ if let Some(open) = entries.first().filter(|entry| circuit.is_open(&entry.term)) => {
                 let answers = tests(&open.term).iter();
-                answers.map(|(set, bit)| literal(set.clone(), held.is_some() && self.holds(*bit))).collect()
+                answers
+                    .map(|(set, bit)| literal(set.clone(), held.is_some() && self.holds(*bit)))
+                    .chain([literal(ValueSet::all(), held.is_some())])
+                    .collect()
             }
             None => vec![literal(ValueSet::all(), false)],
             Some(Term::Value(Value::Bool(false))) if !self.view.base.may_be_unknown(name) => {
@@ -167,8 +190,9 @@ impl<'a> Session<'a> {
 
     /// All that the last model says of the findings and the border, with the bit for each. The plainest come first.
     pub(crate) fn cube(&mut self) -> Vec<(Literal, Bit)> {
-        let names = self.borders.iter().chain(self.findings.iter().rev());
-        let mut literals: Vec<Literal> = names.flat_map(|&name| self.literals(name)).collect();
+        let names =
+            self.borders.iter().filter_map(|border| border.as_name()).chain(self.findings.iter().rev().copied());
+        let mut literals: Vec<Literal> = names.flat_map(|name| self.literals(name)).collect();
         literals.sort_by_key(|literal| (self.view.base.is_finding(literal.name), literal.holds));
         literals.into_iter().map(|literal| (literal.clone(), self.evaluator.literal(&self.facts, &literal))).collect()
     }
@@ -184,12 +208,12 @@ impl<'a> Session<'a> {
         if let Some(name) = vertex.as_name().filter(|&name| base.is_finding(name))
             && let Some(declaration) = base.declaration(name)
         {
-            let column = self.evaluator.logic.finding(name, declaration);
+            let column = self.evaluator.logic.finding(name, declaration, self.preferred(name));
             self.facts.set_column(name, column);
             return self.findings.push(name);
         }
         if !self.window.contains(vertex) {
-            self.borders.extend(vertex.as_name());
+            self.borders.push(vertex);
             return self.leave_free(vertex);
         }
         match base.cycle(vertex) {
@@ -204,19 +228,25 @@ impl<'a> Session<'a> {
     }
 
     fn leave_free(&mut self, vertex: Vertex) {
-        let circuit = &mut self.evaluator.logic;
         match vertex {
             Vertex::Name(name) => {
-                let entries = vec![circuit.open_entry()];
-                self.facts.set_column(name, Column::new(circuit, entries));
+                let entries = vec![self.evaluator.logic.open_entry(self.preferred(name))];
+                self.facts.set_column(name, Column::new(&mut self.evaluator.logic, entries));
             }
             Vertex::Item(item) => {
-                self.facts.set_outcome(item, Outcome { holds: circuit.gates.fresh(), taken: circuit.gates.fresh() });
+                let preferred = self.guide.is_some_and(|guide| guide.batch.outcome(item).taken.contains(guide.lane));
+                let outcome = Outcome { holds: self.gates().fresh(), taken: self.gates().preferring(preferred) };
+                self.facts.set_outcome(item, outcome);
             }
         }
     }
+
+    fn preferred(&self, name: NameId) -> Vec<Value> {
+        let values = self.guide.iter().flat_map(|guide| guide.batch.column(name).in_lane(guide.lane));
+        values.map(|(value, _)| value.clone()).collect()
+    }
 }
 
-pub(crate) fn can_unroll(base: &rulelens_model::RuleBase, cycle: &rulelens_model::Cycle) -> bool {
-    cycle.negation.is_none() && rounds(base, cycle).saturating_mul(cycle.members.len()) <= MAX_UNROLLED
+fn can_unroll(base: &RuleBase, cycle: &Cycle) -> bool {
+    rounds(base, cycle).saturating_mul(cycle.members.len()) <= MAX_UNROLLED
 }

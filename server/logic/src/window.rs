@@ -8,7 +8,7 @@ use rulelens_model::{ItemId, NameId, RuleBase, Vertex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Its contents and their order follow the source alone, so that the same text always gives the same witnesses.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Window {
     pub(crate) vertices: Vec<Vertex>,
     inside: FxHashSet<Vertex>,
@@ -32,15 +32,22 @@ impl Window {
         self.inside.contains(&vertex)
     }
 
-    pub(crate) fn constraints(&self, base: &RuleBase) -> impl Iterator<Item = ItemId> {
-        self.vertices.iter().filter_map(|vertex| vertex.as_item()).filter(|&item| base.item(item).constrains())
+    /// It is taken to stay open.
+    pub(crate) fn extend(&mut self, view: View, vertices: impl IntoIterator<Item = Vertex>) {
+        vertices.into_iter().for_each(|vertex| self.admit(view, vertex));
     }
 
-    /// The leaders of what is inside, and the vertices just outside, each after all that it depends on.
-    pub(crate) fn in_order(&self, view: View) -> Vec<Vertex> {
-        let mut order = Vec::with_capacity(self.vertices.len());
-        let mut seen = FxHashSet::with_capacity_and_hasher(self.vertices.len(), Default::default());
-        let mut stack: Vec<(Vertex, bool)> = self.vertices.iter().rev().map(|&vertex| (vertex, false)).collect();
+    /// Among the vertices from `start` on.
+    pub(crate) fn constraints(&self, base: &RuleBase, start: usize) -> impl Iterator<Item = ItemId> {
+        self.vertices[start..].iter().filter_map(|vertex| vertex.as_item()).filter(|&item| base.item(item).constrains())
+    }
+
+    /// The leaders of the vertices from `start` on, and of their inputs, each after all that it depends on.
+    pub(crate) fn in_order(&self, view: View, start: usize) -> Vec<Vertex> {
+        let vertices = &self.vertices[start..];
+        let mut order = Vec::with_capacity(2 * vertices.len());
+        let mut seen = FxHashSet::with_capacity_and_hasher(2 * vertices.len(), Default::default());
+        let mut stack: Vec<(Vertex, bool)> = vertices.iter().rev().map(|&vertex| (vertex, false)).collect();
         while let Some((vertex, has_inputs)) = stack.pop() {
             let is_inside = self.contains(vertex);
             let vertex = if is_inside { view.base.leader(vertex) } else { vertex };

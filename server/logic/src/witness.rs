@@ -8,12 +8,13 @@ use rustc_hash::FxHashSet;
 
 use crate::circuit::Symbol;
 use crate::gates::{Bit, Limits, Verdict};
-use crate::inquiry::{Inquiry, REACHES, lay_over};
+use crate::inquiry::{Inquiry, lay_over};
 use crate::pool::draw;
 use crate::prover::{Prover, Validity};
-use crate::question::{And, Question, Within};
+use crate::question::{Question, Within};
+use crate::refine::Refinement;
 use crate::sample::candidates;
-use crate::session::Session;
+use crate::session::{Session, Setup};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Search<T> {
@@ -24,48 +25,55 @@ pub enum Search<T> {
     Undecided,
 }
 
-/// Up to this window a witness comes from the solver alone. Past it, one that the pool confirms will do.
-pub(crate) const LAST_WHOLE_LEVEL: usize = 2;
 /// How many of the solver's guesses at opaque conditions are tried out.
 const ATTEMPTS: usize = 8;
 
 impl Inquiry<'_> {
+    /// The same text gives the same witness, unless the question is tied to more of the rule base than is near.
     pub fn witness(&mut self, question: &impl Question) -> Search<Witness> {
-        for level in 0..REACHES.len() {
-            let session = self.session(level);
-            let goal = session.ask(question);
-            let (verdict, is_closed) = (session.solve(&[goal]), session.window.is_closed);
-            let witness = match verdict {
-                Verdict::Impossible => return Search::Impossible,
-                Verdict::Undecided => return Search::Undecided,
-                Verdict::Possible if self.prover.validity() != Validity::Exists && is_closed => None,
-                Verdict::Possible if is_closed => self.sessions[level].confirmed_witness(question, goal),
-                Verdict::Possible if level < LAST_WHOLE_LEVEL => continue,
-                Verdict::Possible => match self.partial_witness(question, level, goal) {
-                    None => continue,
-                    witness => witness,
-                },
-            };
-            let witness = witness.filter(|witness| !self.sessions[level].awaits_constraint(witness));
-            return witness.map_or(Search::Unconfirmed, Search::Found);
-        }
-        Search::Undecided
+        let (mut session, verdict) = match self.near_sessions(question) {
+            Some(decided) => decided,
+            None => {
+                match self.refine(question) {
+                    Refinement::Impossible => return Search::Impossible,
+                    Refinement::Shown(changed) if let Some(found) = self.guided_witness(question, &changed) => {
+                        return found;
+                    }
+                    _ => {}
+                }
+                let mut session = self.build(self.window(usize::MAX), Setup::default());
+                let goal = session.ask(question);
+                let verdict = session.solve(&[goal]);
+                (session, verdict)
+            }
+        };
+        let found = match verdict {
+            Verdict::Impossible => Search::Impossible,
+            Verdict::Undecided => Search::Undecided,
+            Verdict::Possible if self.prover.validity() != Validity::Exists => Search::Unconfirmed,
+            Verdict::Possible => {
+                session.confirmed_witness(question).map_or(Search::Unconfirmed, |w| session.unless_awaited(w))
+            }
+        };
+        self.whole = Some(session).filter(|session| session.window.is_closed);
+        found
     }
 
-    /// A witness that leans on names at the border, if some case of the pool gives those the values it needs.
-    fn partial_witness(&mut self, question: &impl Question, level: usize, goal: Bit) -> Option<Witness> {
+    /// The case that refinement has just shown. It may lean on names at the border rather than on all behind them.
+    fn guided_witness(&mut self, question: &impl Question, changed: &[Given]) -> Option<Search<Witness>> {
         let base = self.view.base;
-        let session = &mut self.sessions[level];
-        let (case, cube) = (session.case(), session.cube());
+        let (session, guide) = self.guided.as_mut()?;
+        let own = |name| changed.iter().find(|given| given.name == name).cloned();
+        let case =
+            session.findings.iter().map(|&name| own(name).unwrap_or_else(|| given_in(guide.batch, name, guide.lane)));
+        let case = case.collect_vec();
+        let (cube, goal) = (session.cube(), session.ask(question));
         let needed = session.force(cube, goal)?.into_iter().map(|(literal, _)| literal).collect_vec();
-        let decisive =
-            case.into_iter().filter(|given| needed.iter().any(|literal| literal.name == given.name)).collect_vec();
+        let (decisive, incidental) =
+            case.into_iter().partition(|given| needed.iter().any(|literal| literal.name == given.name));
         let provided = needed.into_iter().filter(|literal| !base.is_finding(literal.name)).collect_vec();
-        if provided.iter().any(|literal| !base.broken_concluders(literal.name).is_empty()) {
-            return None;
-        }
-        let shown = self.simulate(&And(question, Within(&provided)), &decisive, usize::MAX);
-        (!shown.is_empty()).then_some(Witness { decisive, provided, incidental: Vec::new() })
+        let is_sure = provided.iter().all(|literal| base.broken_concluders(literal.name).is_empty());
+        is_sure.then(|| session.unless_awaited(Witness { decisive, provided, incidental }))
     }
 }
 
@@ -100,7 +108,9 @@ impl Session<'_> {
         None
     }
 
-    fn confirmed_witness(&mut self, question: &impl Question, goal: Bit) -> Option<Witness> {
+    /// The session is closed, and has just found a case that answers the question.
+    fn confirmed_witness(&mut self, question: &impl Question) -> Option<Witness> {
+        let goal = self.ask(question);
         self.confirmed(question, &[goal], |session, case| {
             let (cube, is_in_doubt) = (session.cube(), session.evaluator.logic.is_in_doubt);
             let sure = if is_in_doubt { session.evaluator.logic.and(goal, session.valid) } else { goal };
@@ -159,7 +169,7 @@ impl Session<'_> {
     /// In which cases the answer is yes, and which are valid.
     fn evaluate(&self, question: &impl Question, facts: &mut Overlay<Words>) -> (Lanes, Lanes) {
         let mut evaluator = Evaluator::<Words>::default();
-        for vertex in self.window.in_order(self.view) {
+        for vertex in self.window.in_order(self.view, 0) {
             evaluator.settle(self.view, facts, vertex);
         }
         let valid = self.constraints.iter().fold(Lanes::ALL, |valid, &item| valid & facts.outcome(item).holds);
@@ -170,20 +180,22 @@ impl Session<'_> {
         let circuit = &self.evaluator.logic;
         let thresholds = circuit.symbols.iter().flat_map(|symbol| match symbol {
             Symbol::Finding(_, scale) | Symbol::Computed(scale) => scale.landmarks().take(8).collect_vec(),
-            Symbol::Open(_) => Vec::new(),
+            Symbol::Open { .. } => Vec::new(),
         });
         let landmarks = thresholds.chain(&circuit.functions.landmarks).unique().take(32).cloned().collect_vec();
         self.view.base.declaration(name).map_or_else(Vec::new, |declared| candidates(&declared.ty, &landmarks, 64, rng))
     }
 
-    /// Whether a half-typed constraint might be about to exclude the witness.
-    fn awaits_constraint(&self, witness: &Witness) -> bool {
+    /// A witness is withheld while a half-typed constraint might be about to exclude it.
+    fn unless_awaited(&self, witness: Witness) -> Search<Witness> {
         let base = self.view.base;
-        let broken = self.window.constraints(base).filter(|&item| matches!(base.item(item).kind, ItemKind::Broken(_)));
+        let broken =
+            self.window.constraints(base, 0).filter(|&item| matches!(base.item(item).kind, ItemKind::Broken(_)));
         let tied = RuleBase::reach(broken.map(Vertex::Item), |vertex| {
             base.ties(vertex).filter(|&tie| self.window.contains(tie))
         });
-        witness.decisive.iter().any(|given| tied.contains(&Vertex::Name(given.name)))
+        let is_awaited = witness.decisive.iter().any(|given| tied.contains(&Vertex::Name(given.name)));
+        if is_awaited { Search::Unconfirmed } else { Search::Found(witness) }
     }
 }
 
@@ -210,13 +222,7 @@ impl Prover {
         lay_over(&mut facts, known);
         let mut evaluator = Evaluator::<Words>::default();
         let changed = known.iter().map(|given| Vertex::Name(given.name));
-        evaluator.propagate(
-            base.into(),
-            &mut facts,
-            changed,
-            |v| base.is_guarded(v) || !provisos.is_empty(),
-            usize::MAX,
-        );
+        evaluator.propagate(base.into(), &mut facts, changed, |v| base.is_guarded(v) || !provisos.is_empty());
         let constraints = facts.outcomes().filter(|(item, _)| base.item(*item).constrains());
         let valid = constraints.fold(valid, |valid, (_, outcome)| valid & outcome.holds);
         let lane = (valid & Within(provisos).ask(&mut evaluator, base.into(), &facts)).iter().next()?;

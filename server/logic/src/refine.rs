@@ -1,0 +1,152 @@
+//! Answering a question by changing one valid case of the pool as little as it takes.
+//!
+//! The solver proposes a change within its window, and the evaluator follows it through the whole rule base. The
+//! constraints that it breaks, and the names at the border that did not do as the solver supposed, join the window.
+//! So the cost is that of what the change touches, however much more the question is tied to.
+
+use itertools::Itertools;
+use rulelens_engine::{Column, Evaluator, Facts, Lanes, Omission, Overlay, Store, Words};
+use rulelens_model::{Given, ItemId, Vertex};
+
+use crate::gates::Verdict;
+use crate::inquiry::Inquiry;
+use crate::question::{Question, Within};
+use crate::session::{Guide, Session, Setup};
+
+const MOST_ROUNDS: usize = 400;
+/// Widening the window at its border means a new solver, so that is done less often.
+const MOST_WIDENINGS: usize = 24;
+
+pub(crate) enum Refinement {
+    Impossible,
+    /// The guide's case answers yes once it has these findings.
+    Shown(Vec<Given>),
+    /// The window needs nothing outside it, and has a model.
+    Possible,
+    Abandoned,
+}
+
+/// What stands between the solver's last model and a real case.
+struct Obstacles {
+    constraints: Vec<ItemId>,
+    borders: Vec<Vertex>,
+}
+
+impl<'a> Inquiry<'a> {
+    pub(crate) fn refine(&mut self, question: &impl Question) -> Refinement {
+        let Some((mut session, guide)) = self.guided.take().or_else(|| self.start()) else {
+            return Refinement::Abandoned;
+        };
+        let (mut rounds, mut widenings) = (0..MOST_ROUNDS, 0..MOST_WIDENINGS);
+        let mut goal = session.ask(question);
+        let refinement = loop {
+            let obstacles = match session.can(goal, self.doubts_typos) {
+                Verdict::Impossible => break Refinement::Impossible,
+                Verdict::Undecided => break Refinement::Abandoned,
+                Verdict::Possible if session.window.is_closed => break Refinement::Possible,
+                Verdict::Possible => match self.try_out(question, &session, guide) {
+                    Ok(changed) => break Refinement::Shown(changed),
+                    Err(obstacles) => obstacles,
+                },
+            };
+            if obstacles.borders.is_empty() && !obstacles.constraints.is_empty() && rounds.next().is_some() {
+                session.tighten(&obstacles.constraints, self.limits);
+            } else if !obstacles.borders.is_empty() && widenings.next().is_some() {
+                let mut window = session.window;
+                window.extend(
+                    self.view,
+                    obstacles.borders.into_iter().chain(obstacles.constraints.into_iter().map(Vertex::Item)),
+                );
+                session = self.build(window, Setup { guide: Some(guide), ..Setup::default() });
+                goal = session.ask(question);
+            } else {
+                break Refinement::Abandoned;
+            }
+        };
+        self.guided = Some((session, guide));
+        refinement
+    }
+
+    /// The changes to the guide's case that the last model calls for, if they really work.
+    fn try_out(
+        &mut self,
+        question: &impl Question,
+        session: &Session,
+        guide: Guide<'a>,
+    ) -> Result<Vec<Given>, Obstacles> {
+        let changed = session.departures(guide);
+        let facts = self.follow(&changed, guide);
+        let (mut constraints, borders) = (self.violated(&facts, guide), session.belied_borders(&facts, guide));
+        if constraints.is_empty() && borders.is_empty() && self.simulate(question, facts).contains(guide.lane) {
+            return Ok(changed);
+        }
+        constraints.retain(|&constraint| !session.window.contains(Vertex::Item(constraint)));
+        // With nothing else amiss, the solver guessed, perhaps at something that is computed from the border.
+        let has_guessed = constraints.is_empty() && borders.is_empty();
+        Err(Obstacles { constraints, borders: if has_guessed { session.borders.clone() } else { borders } })
+    }
+
+    /// Where the judged rule already fires, there is usually least to change.
+    fn start(&mut self) -> Option<(Session<'a>, Guide<'a>)> {
+        let (batch, valid) = self.prover.simulation();
+        let firing = self.judged.map_or(valid, |item| valid & batch.fires(item));
+        let guide = Guide { batch, lane: firing.iter().chain(valid.iter()).next()? };
+        Some((self.build(self.window(0), Setup { guide: Some(guide), ..Setup::default() }), guide))
+    }
+
+    /// Only the guide's lane is changed, so the wave of changes soon dies down.
+    fn follow(&mut self, changed: &[Given], guide: Guide<'a>) -> Overlay<'a, Words> {
+        let base = self.view.base;
+        let mut facts = Overlay::on(guide.batch);
+        let lane = Lanes::from_iter([guide.lane]);
+        for given in changed {
+            let others =
+                guide.batch.column(given.name).entries().iter().map(|entry| (entry.term.clone(), entry.when & !lane));
+            facts.set_column(
+                given.name,
+                Column::from_masks(others.chain(given.values.iter().map(|value| (value.clone(), lane)))),
+            );
+        }
+        let horizon = self.roots.iter().map(|&root| base.rank(root)).max().unwrap_or(0);
+        let is_wanted = |vertex| base.rank(vertex) <= horizon || base.is_guarded(vertex);
+        self.evaluator.propagate(
+            base.into(),
+            &mut facts,
+            changed.iter().map(|given| Vertex::Name(given.name)),
+            is_wanted,
+        );
+        facts
+    }
+
+    /// As they stand in the source.
+    fn violated(&mut self, facts: &Overlay<Words>, guide: Guide) -> Vec<ItemId> {
+        let view = self.view;
+        let false_here = facts.outcomes().filter(|(_, outcome)| !outcome.holds.contains(guide.lane)).map(|(id, _)| id);
+        let violated = false_here.filter(|&id| view.base.item(id).constrains() && !view.omits(Omission::Item(id)));
+        violated.filter(|&id| self.counts(id)).sorted_by_key(|&id| view.base.position(id)).collect()
+    }
+}
+
+impl Session<'_> {
+    /// The findings for which the guide's own values do not fit the last model.
+    fn departures(&self, guide: Guide) -> Vec<Given> {
+        let mut evaluator = Evaluator::<Words>::default();
+        let mut departs =
+            |name| !Within(&self.literals(name)).ask(&mut evaluator, self.view, guide.batch).contains(guide.lane);
+        self.findings.iter().filter(|&&name| departs(name)).map(|&name| self.given(name)).collect()
+    }
+
+    /// The vertices at the border that do otherwise in the changed case than in the last model.
+    fn belied_borders(&self, facts: &Overlay<Words>, guide: Guide) -> Vec<Vertex> {
+        let mut evaluator = Evaluator::<Words>::default();
+        let is_belied = |border: &Vertex| match *border {
+            Vertex::Name(name) => {
+                !Within(&self.literals(name)).ask(&mut evaluator, self.view, facts).contains(guide.lane)
+            }
+            Vertex::Item(id) => {
+                facts.outcome(id).taken.contains(guide.lane) != self.holds(self.facts.outcome(id).taken)
+            }
+        };
+        self.borders.iter().copied().filter(is_belied).collect()
+    }
+}
