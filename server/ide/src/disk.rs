@@ -1,6 +1,6 @@
 //! How text reaches the workspace.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub trait Disk: Send + Sync {
     /// The text of a file, or why it cannot be read.
@@ -8,6 +8,11 @@ pub trait Disk: Send + Sync {
 
     fn exists(&self, path: &Path) -> bool {
         self.read(path).is_ok()
+    }
+
+    /// The files in a folder, sorted.
+    fn list(&self, _folder: &Path) -> Vec<PathBuf> {
+        Vec::new()
     }
 }
 

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use itertools::{Either, Itertools};
 use ropey::Rope;
 use rulelens_model::{Changes, Given, ItemId, NameId, NodeId, Place, RuleBase, Source, Span, TextEdit};
+use rulelens_syntax::Program;
 
 use crate::disk::{LONE_FILE, no_files};
-use crate::pending::Program;
 use crate::{Disk, Format};
 
 #[derive(Clone)]
@@ -53,11 +53,12 @@ impl Model {
             None => Content::Patched(Box::new(Program::open(root, text, |path: &Path| disk.read(path)).0)),
             Some(read) => {
                 let mut texts = BTreeMap::from([(root.into(), Some(Rope::from_str(text)))]);
-                let source = read(root, text, &mut |path| {
+                let mut files = |path: &Path| {
                     let text = disk.read(path);
                     texts.insert(path.into(), text.as_deref().ok().map(Rope::from_str));
                     text
-                });
+                };
+                let source = read(root, text, &mut files, &|folder| disk.list(folder));
                 Content::Reread { source, texts }
             }
         };
@@ -101,9 +102,26 @@ impl Model {
         if let Content::Patched(program) = &mut self.content {
             return Some(program.update(|path: &Path| disk.read(path)));
         }
-        let held_or_stored = |path: &Path| self.text(path).map_or_else(|| disk.read(path), |rope| Ok(rope.into()));
-        *self = Self::with_text(&self.root, &held_or_stored(&self.root).unwrap_or_default(), &held_or_stored);
+        let held = Held { model: self, disk };
+        *self = Self::with_text(&self.root, &held.read(&self.root).unwrap_or_default(), &held);
         None
+    }
+}
+
+/// A model's own texts over the disk.
+struct Held<'a> {
+    model: &'a Model,
+    disk: &'a dyn Disk,
+}
+
+impl Disk for Held<'_> {
+    fn read(&self, path: &Path) -> Result<String, String> {
+        self.model.text(path).map_or_else(|| self.disk.read(path), |text| Ok(text.into()))
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let held = self.model.files().filter(|file| file.parent() == Some(folder)).map(|file| file.to_path_buf());
+        held.chain(self.disk.list(folder)).sorted().dedup().collect()
     }
 }
 
@@ -157,7 +175,11 @@ impl Model {
     }
 
     pub(crate) fn imports(&self, path: &Path) -> Vec<PathBuf> {
-        self.text(path).map(|text| Format::imports_of(path, &text.to_string())).unwrap_or_default()
+        match (self.program().and_then(|program| program.document(path)), self.text(path)) {
+            (Some(document), _) => document.imports().to_vec(),
+            (None, Some(text)) if Format::of(path).imports.is_some() => Format::imports_of(path, &text.to_string()),
+            (None, _) => Vec::new(),
+        }
     }
 
     pub fn locate(&self, span: Span) -> Option<Place> {
@@ -165,16 +187,12 @@ impl Model {
     }
 
     pub fn excerpt(&self, span: Span) -> Option<String> {
-        let place = self.locate(span)?;
-        Some(self.text(&place.file)?.get_byte_slice(place.bytes)?.into())
+        Some(self.location(span)?.excerpt())
     }
 
     /// The items that touch a stretch of a file, as they stand in it.
     pub fn items_in(&self, path: &Path, bytes: Range<usize>) -> Vec<ItemId> {
-        match self.program() {
-            Some(program) => program.items_in(path, bytes),
-            None => self.base().items_in_order(|item| self.place_touching(item.span, path, &bytes).is_some()),
-        }
+        self.base().items_in_order(|item| self.place_touching(item.span, path, &bytes).is_some())
     }
 
     /// The smallest thing that has text at an offset.
@@ -198,7 +216,7 @@ impl Model {
 
     /// A case as it is written after `given`, whatever the format.
     pub fn parse_given(&self, text: &str) -> Result<Vec<Given>, String> {
-        self.program().ok_or("this format takes its cases from a table")?.parse_given(text)
+        self.program().map_or_else(|| crate::given::parse(self.base(), text), |program| program.parse_given(text))
     }
 
     fn place_touching(&self, span: Span, path: &Path, bytes: &Range<usize>) -> Option<Place> {

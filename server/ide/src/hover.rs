@@ -3,9 +3,14 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use rulelens_model::{ItemId, NameId, Place, Role, Type};
+use rulelens_checks::opaque_conditions;
+use rulelens_model::{ItemId, Message, NameId, NodeId, Place, Role, Type};
 
+use crate::document::touch;
 use crate::{Model, Project, Target, coverage, markdown};
+
+const MAX_VALUES_SHOWN: usize = 20;
+const MAX_EXCERPT_BYTES: usize = 400;
 
 /// Markdown, and the place that it is about.
 pub fn hover(project: &Project, path: &Path, offset: usize) -> Option<(String, Place)> {
@@ -16,6 +21,7 @@ pub fn hover(project: &Project, path: &Path, offset: usize) -> Option<(String, P
         Target::Item(item) => about_item(model, item),
         Target::Node(item, node) => about_part(model, item, node),
     };
+    sections.extend(about_opacity(model, &place));
     sections.extend(coverage::hover(project, target));
     (!sections.is_empty()).then(|| (sections.join("\n\n"), place))
 }
@@ -42,8 +48,6 @@ fn about_name(model: &Model, name: NameId) -> Vec<String> {
     sections
 }
 
-const MAX_VALUES_SHOWN: usize = 20;
-
 fn about_item(model: &Model, id: ItemId) -> Vec<String> {
     let item = model.base().item(id);
     let title = item.label.as_ref().map_or_else(|| item.noun().into(), |label| format!("{} {label}", item.noun()));
@@ -52,7 +56,26 @@ fn about_item(model: &Model, id: ItemId) -> Vec<String> {
     sections
 }
 
-fn about_part(model: &Model, item: ItemId, node: rulelens_model::NodeId) -> Vec<String> {
-    let written = model.excerpt(model.base().item(item).nodes[node].span);
-    written.map(|text| markdown::block("rulebase", &text)).into_iter().collect()
+fn about_part(model: &Model, item: ItemId, node: NodeId) -> Vec<String> {
+    let part = &model.base().item(item).nodes[node];
+    let written = model.excerpt(part.span).filter(|text| text.len() <= MAX_EXCERPT_BYTES);
+    let mut sections = Vec::from_iter(written.map(|text| markdown::block("rulebase", &text)));
+    if model.program().is_none() {
+        sections.extend(part.expr.name().into_iter().flat_map(|name| about_name(model, name)));
+    }
+    sections
+}
+
+/// Of the conditions that touch the place.
+fn about_opacity(model: &Model, place: &Place) -> Option<String> {
+    let base = model.base();
+    let opaque = opaque_conditions(base, model.items_in(&place.file, place.bytes.clone()));
+    let spans = opaque.into_iter().map(|(item, node)| base.item(item).nodes[node].span);
+    let here = spans.filter(|&span| model.locate(span).is_some_and(|opaque| touch(&opaque.bytes, &place.bytes)));
+    let quoted = here.filter_map(|span| model.excerpt(span)).unique().map(|text| markdown::code(&text)).collect_vec();
+    let verb = if quoted.len() == 1 { "is" } else { "are" };
+    (!quoted.is_empty()).then(|| {
+        let list = model.render(&Message::list(quoted));
+        format!("{list} {verb} **opaque**: proofs allow for true and for false, which may hide a fault.")
+    })
 }

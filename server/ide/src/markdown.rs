@@ -13,6 +13,12 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
+/// A message, whose names in backticks stay code and whose other text is escaped.
+pub fn message(text: &str) -> String {
+    let pieces = text.split('`').enumerate();
+    pieces.map(|(index, piece)| if index % 2 == 1 && !piece.is_empty() { code(piece) } else { escape(piece) }).collect()
+}
+
 /// Inline code, on one line.
 pub fn code(text: &str) -> String {
     let fence = fence(text, 1);

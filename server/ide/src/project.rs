@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use itertools::Itertools;
 use parking_lot::Mutex;
-use rulelens_model::{Diagnostic, Given, Witness};
+use rulelens_checks::{Progress, Verifier};
+use rulelens_model::{Diagnostic, Fix, Given, ItemId, Witness};
 
-use crate::pending::{Progress, Verifier};
 use crate::{Disk, Model, Settings, coverage};
 
 pub struct Project {
@@ -95,7 +96,7 @@ impl Project {
         let progress = proofs.verifier.advance(self.model.base(), cancel);
         let revision = Some(proofs.verifier.revision());
         let is_news = progress != Progress::Cancelled && self.findings.lock().copied_at != revision;
-        let verdicts = is_news.then(|| proofs.verifier.diagnostics(self.model.base()));
+        let verdicts = is_news.then(|| self.refined(proofs.verifier.diagnostics(self.model.base())));
         proofs.is_midway = false;
 
         let mut findings = self.findings.lock();
@@ -110,8 +111,31 @@ impl Project {
     }
 
     /// Waits for the slice of proofs that is under way.
-    pub fn whole_case(&self, witness: &Witness) -> Vec<Given> {
+    pub fn whole_case(&self, witness: &Witness) -> Option<Vec<Given>> {
         self.proofs.lock().verifier.whole_case(self.model.base(), witness)
+    }
+
+    /// None for a verdict that may speak of statements that have changed since. Waits like [`Self::whole_case`].
+    pub(crate) fn fixes(&self, diagnostic: &Diagnostic) -> Vec<Fix> {
+        let is_current = self.findings.lock().copied_at.is_some();
+        if is_current { self.proofs.lock().verifier.fixes(self.model.base(), diagnostic) } else { Vec::new() }
+    }
+
+    /// Starts the checks again, never to call these items or their parts redundant.
+    pub(crate) fn restart_keeping(&mut self, items: impl IntoIterator<Item = ItemId>) {
+        let mut proofs = Proofs::new(&self.model, &self.settings);
+        proofs.verifier.keep(items);
+        (self.proofs, self.findings) = (Mutex::new(proofs), Mutex::default());
+        self.restamp();
+    }
+
+    /// In the format's own terms, in which two verdicts may come out as one.
+    fn refined(&self, verdicts: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        if self.model.program().is_some() {
+            return verdicts;
+        }
+        let refined = verdicts.into_iter().filter_map(|verdict| self.model.source().refine(verdict));
+        refined.unique_by(|it| (it.code, it.span, self.model.render(&it.message))).collect()
     }
 
     pub(crate) fn has_ever_finished(&self) -> bool {

@@ -1,7 +1,9 @@
 //! Diagnostics as people and scripts see them: located, and with their messages spelled out.
 
+use std::path::Path;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use ropey::Rope;
 use rulelens_model::{
     Code, Diagnostic, Given, ItemId, Message, Place, Related, RuleBase, Severity, Span, Subject, Text, Value,
@@ -50,6 +52,10 @@ impl Location {
 
     pub fn end(&self) -> LineColumn {
         self.line_column(self.place.bytes.end)
+    }
+
+    pub fn excerpt(&self) -> String {
+        self.text.get_byte_slice(self.place.bytes.clone()).map(String::from).unwrap_or_default()
     }
 
     fn line_column(&self, offset: usize) -> LineColumn {
@@ -169,6 +175,14 @@ impl Model {
             related: diagnostic.related.iter().filter_map(related).collect(),
             witness: None,
         })
+    }
+
+    /// The conditions in a file that proofs do not decide, as they stand in it.
+    pub fn opaque_conditions(&self, path: &Path) -> Vec<Location> {
+        let base = self.base();
+        let opaque = rulelens_checks::opaque_conditions(base, self.items_in(path, 0..usize::MAX)).into_iter();
+        let located = opaque.filter_map(|(item, node)| self.location(base.item(item).nodes[node].span));
+        located.sorted_by_key(|at| at.place.bytes.start).dedup().collect()
     }
 
     /// The errors that leave the rule base without a meaning to evaluate.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use parking_lot::Mutex;
+use rulelens_checks::Budget;
 use rulelens_model::{Code, Severity, nearest};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -22,8 +23,7 @@ pub struct Settings {
     /// `None` turns a code off.
     levels: FxHashMap<Code, Option<Severity>>,
     excluded: Option<Gitignore>,
-    /// The solver's conflicts for one question.
-    pub budget: Option<u64>,
+    pub budget: Budget,
 }
 
 #[derive(Default, Deserialize)]
@@ -83,7 +83,11 @@ impl Settings {
             excluded.add_line(None, pattern.get_ref()).map_err(|error| at(pattern.span().start, &error.to_string()))?;
         }
         let excluded = Some(excluded.build().map_err(|error| error.to_string())?);
-        Ok(Self { levels, excluded, budget: written.proof.budget.map(NonZeroU64::get) })
+        Ok(Self {
+            levels,
+            excluded,
+            budget: written.proof.budget.map_or_else(Budget::default, |steps| Budget(steps.get())),
+        })
     }
 
     /// The level at which to report a diagnostic, if at all.

@@ -2,16 +2,16 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use itertools::Itertools;
 use rulelens_ide::Disk;
+use rulelens_ide::syntax::{MAX_FILE_BYTES, normalize};
 
 pub use crate::search::rule_files;
-
-const MAX_FILE_BYTES: usize = 64 << 20;
 
 pub struct FileSystem;
 
@@ -25,6 +25,11 @@ impl Disk for FileSystem {
 
     fn exists(&self, path: &Path) -> bool {
         path.is_file()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(|_| folder.is_absolute());
+        entries.map(|entry| entry.path()).sorted().collect()
     }
 }
 
@@ -108,14 +113,7 @@ static CURRENT_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_di
 
 /// Without `.` and `..`, and without following links, as imports are resolved.
 pub fn absolute(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in CURRENT_FOLDER.join(path).components() {
-        match component {
-            Component::ParentDir => _ = normal.pop(),
-            other => normal.push(other),
-        }
-    }
-    normal
+    normalize(&CURRENT_FOLDER.join(path))
 }
 
 /// Relative to the current folder, if it is inside it.

@@ -23,7 +23,7 @@ pub fn rule_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             errors.into_iter().min().map_or(Ok(()), |error| Err(anyhow!("cannot search {error}")))?;
             files.extend(found);
         } else if settings.of(&path).excludes(&path, false) {
-            anstream::eprintln!("note: {} is excluded by {SETTINGS_FILE}", shown(&path));
+            crate::cli::note(format_args!("{} was left out: {SETTINGS_FILE} excludes it", shown(&path)));
         } else {
             require_known_format(&path)?;
             files.push(path);

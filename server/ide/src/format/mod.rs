@@ -12,7 +12,9 @@ use rulelens_model::Source;
 
 /// Gives the text of an imported file, or why it cannot be read.
 pub type Files<'a> = &'a mut dyn FnMut(&Path) -> Result<String, String>;
-type Reader = fn(root: &Path, text: &str, files: Files<'_>) -> Arc<dyn Source>;
+/// Gives the files in a folder, sorted.
+pub type List<'a> = &'a dyn Fn(&Path) -> Vec<PathBuf>;
+type Reader = fn(root: &Path, text: &str, files: Files<'_>, list: List<'_>) -> Arc<dyn Source>;
 type ImportLister = fn(path: &Path, text: &str) -> Vec<PathBuf>;
 
 pub struct Format {
@@ -33,7 +35,7 @@ const RULE_LANGUAGE: Format = Format {
     extensions: &["rulebase"],
     named_extensions: &[],
     read: None,
-    imports: Some(crate::pending::imports),
+    imports: Some(rulelens_syntax::imports),
 };
 
 impl Format {

@@ -1,5 +1,6 @@
 //! The diagnostics of one file, out of those of all the projects that it is part of.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,6 +9,8 @@ use rulelens_model::{Code, Diagnostic, Place, Severity, Subject, Text};
 use rustc_hash::FxHashSet;
 
 use super::Workspace;
+use crate::allow::Allows;
+use crate::document::touch;
 use crate::{Case, Project, Report, coverage};
 
 /// A diagnostic that is to be shown. It is cheap until its report is asked for.
@@ -30,8 +33,8 @@ impl Fault<'_> {
     }
 
     pub fn report_with_witness(&self) -> Option<Report> {
-        let whole = |witness| Case::new(self.project.model().base(), &self.project.whole_case(witness));
-        Some(Report { witness: self.diagnostic().witness.as_ref().map(whole), ..self.report()? })
+        let whole = |witness| Some(Case::new(self.project.model().base(), &self.project.whole_case(witness)?));
+        Some(Report { witness: self.diagnostic().witness.as_ref().and_then(whole), ..self.report()? })
     }
 
     /// The same in every project that finds this fault.
@@ -58,6 +61,7 @@ fn must_hold_in_all(code: Code) -> bool {
             | UnreachableClass
             | DeadValue
             | ForcedValue
+            | FalseOptional
             | UncoveredRule
             | UncoveredCondition
             | UnusedAllow
@@ -87,6 +91,12 @@ impl Workspace {
         leveled.sorted_by_cached_key(Fault::key).collect()
     }
 
+    pub fn faults_at<'a>(&'a self, path: &Path, bytes: Range<usize>) -> Vec<Fault<'a>> {
+        let mut faults = self.faults(path);
+        faults.retain(|fault| touch(&fault.place.bytes, &bytes));
+        faults
+    }
+
     /// With their witnesses.
     pub fn reports(&self, path: &Path) -> Vec<Report> {
         self.faults(path).iter().filter_map(Fault::report_with_witness).collect()
@@ -112,10 +122,11 @@ impl Workspace {
 fn faults_in<'a>(project: &'a Project, path: &Path) -> Vec<Fault<'a>> {
     let model = project.model();
     let lists = [Arc::new(model.source().diagnostics()), project.verdicts(), Arc::new(coverage::diagnostics(project))];
-    let _ = project.has_ever_finished();
+    let allows = Allows::of(project);
+    let unused = Arc::new(allows.unused(project, lists.iter().flat_map(|list| list.iter())));
     let mut faults = Vec::new();
-    for list in lists {
-        for (index, diagnostic) in list.iter().enumerate() {
+    for list in lists.into_iter().chain([unused]) {
+        for (index, diagnostic) in list.iter().enumerate().filter(|(_, diagnostic)| !allows.silence(diagnostic)) {
             if let Some(place) = model.locate(diagnostic.span).filter(|place| *place.file == *path) {
                 faults.push(Fault { project, place, severity: diagnostic.severity, list: list.clone(), index });
             }

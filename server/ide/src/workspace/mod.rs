@@ -3,6 +3,7 @@
 //! Edits only change text. [`Workspace::settle`] catches up with them, so a burst of edits costs one update.
 
 mod faults;
+mod fixes;
 mod imports;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 use ropey::Rope;
 
 pub use faults::Fault;
+pub use fixes::{Fixed, fix_text};
 pub use imports::ImportIndex;
 
 use crate::disk::{LONE_FILE, no_files};
@@ -46,6 +48,10 @@ struct Texts {
 impl Disk for Texts {
     fn read(&self, path: &Path) -> Result<String, String> {
         self.buffers.get(path).map_or_else(|| self.disk.read(path), |buffer| Ok(buffer.into()))
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        self.disk.list(folder)
     }
 }
 

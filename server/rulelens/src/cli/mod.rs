@@ -1,8 +1,12 @@
 //! The command line.
 
 mod check;
-mod configuration;
-mod coverage;
+pub mod configuration;
+pub mod coverage;
+mod explain;
+mod fmt;
+mod help;
+mod init;
 mod render;
 mod views;
 
@@ -14,13 +18,13 @@ use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use rulelens_ide::Model;
 
-pub use render::{counted, print_diff};
+pub use render::{counted, print_diff, printable};
 
 use crate::files::{self, FileSystem};
 
 /// Proves faults in rule bases, measures what their tests cover, and writes the missing tests.
 #[derive(Parser)]
-#[command(name = "rulelens", version, arg_required_else_help = true)]
+#[command(name = "rulelens", version, arg_required_else_help = true, disable_help_subcommand = true)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -30,12 +34,18 @@ struct Arguments {
 enum Command {
     /// Find faults in rule files, and prove them
     Check(check::Arguments),
+    /// Say why a name is concluded in a case, or why not and what would have to change
+    Explain(explain::Arguments),
     #[command(flatten)]
     Coverage(coverage::Command),
     #[command(flatten)]
     Configuration(configuration::Command),
     #[command(flatten)]
     Views(views::Command),
+    /// Lay out rule files in the standard way
+    Fmt(fmt::Arguments),
+    /// Write a starter project: rules, tests and settings
+    Init(init::Arguments),
     /// Serve an editor on standard input and output
     Lsp {
         /// Accepted because editors pass it; there is no other transport
@@ -44,6 +54,8 @@ enum Command {
     },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Describe a command or a diagnostic
+    Help(help::Arguments),
 }
 
 /// The exit status.
@@ -74,6 +86,10 @@ impl Command {
             Self::Coverage(command) => command.run(),
             Self::Configuration(command) => command.run(),
             Self::Views(command) => command.run(),
+            Self::Explain(arguments) => explain::run(arguments),
+            Self::Help(arguments) => help::run(arguments, Arguments::command()),
+            Self::Fmt(arguments) => fmt::run(arguments),
+            Self::Init(arguments) => init::run(arguments),
             Self::Lsp { .. } => crate::lsp::serve(),
             Self::Completions { shell } => {
                 // The generator panics if it cannot write.
@@ -88,8 +104,13 @@ impl Command {
 
 /// Says why some of the work could not be done.
 pub fn fail(error: &anyhow::Error) -> Outcome {
-    let _ = writeln!(anstream::stderr(), "{}", render::failure(&format!("{error:#}")));
+    note(render::failure(&format!("{error:#}")));
     Outcome::Failed
+}
+
+/// A line for standard error.
+pub fn note(line: impl std::fmt::Display) {
+    let _ = writeln!(anstream::stderr(), "{line}");
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -11,6 +11,7 @@ use rulelens_ide::{Fault, Location, RelatedReport, Report, Workspace};
 use serde_json::json;
 
 use super::Session;
+use super::features::help;
 use super::types::{self, Diagnostic, DiagnosticSeverity, DiagnosticTag, MessageType, PublishDiagnosticsParams, Uri};
 use crate::files;
 
@@ -135,7 +136,7 @@ pub fn spell(session: &Session, report: &Report) -> Diagnostic {
             Severity::Hint => DiagnosticSeverity::Hint,
         }),
         code: Some(types::Code::String(report.code.to_string())),
-        code_description: None,
+        code_description: help::link(session, report.code).map(|href| types::CodeDescription { href }),
         source: Some("rulelens".into()),
         message: report.message.clone().into(),
         tags: is_needless(report.code).then(|| vec![DiagnosticTag::Unnecessary]),

@@ -6,6 +6,7 @@
 mod configuration;
 mod coverage;
 mod diagnostics;
+mod dmn;
 mod documents;
 mod editor;
 mod features;
@@ -44,6 +45,7 @@ fn register(routes: &mut Routes) {
     features::register(routes);
     coverage::register(routes);
     configuration::register(routes);
+    dmn::register(routes);
     navigation::register(routes);
     views::register(routes);
 }

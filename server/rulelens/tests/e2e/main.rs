@@ -2,12 +2,16 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 #![allow(dead_code)]
 
+mod check;
 mod clips;
 mod configuration;
 mod coverage;
 mod dmn;
+mod editing;
+mod explaining;
 mod navigation;
 mod protocol;
+mod rewriting;
 mod support;
 mod uvl;
 mod views;

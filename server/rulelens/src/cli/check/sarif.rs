@@ -4,10 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use rulelens_ide::checks::page;
 use rulelens_ide::model::{Code, Severity};
 use rulelens_ide::{Location, Report};
 use serde_json::{Value, json};
 
+use crate::cli::help::summary;
 use crate::{files, uri};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -33,6 +35,8 @@ pub fn print(out: &mut dyn Write, reports: &[&Report]) -> io::Result<()> {
 fn rule(code: Code) -> Value {
     json!({
         "id": code.as_str(),
+        "shortDescription": {"text": summary(code)},
+        "help": {"text": summary(code), "markdown": page(code)},
         "defaultConfiguration": {"level": level(code.default_severity())},
     })
 }

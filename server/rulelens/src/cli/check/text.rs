@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rulelens_ide::Report;
 use rulelens_ide::model::Severity;
+use rulelens_ide::{Location, Report};
 
 use super::Checked;
 use crate::cli::counted;
@@ -25,7 +25,26 @@ pub fn print(
         writeln!(out, "{rendered}\n")?;
     }
     let read = files.values().filter(|file| file.failure.is_none()).count();
-    writeln!(out, "Checked {}: {}.", counted(read, "file"), tally(reports))
+    writeln!(out, "Checked {}: {}.", counted(read, "file"), tally(reports))?;
+    print_opaque(out, &files.values().flat_map(|file| &file.opaque).collect_vec(), name)
+}
+
+fn print_opaque(out: &mut dyn Write, opaque: &[&Location], name: Namer) -> io::Result<()> {
+    const LISTED: usize = 5;
+    const LONGEST: usize = 80;
+    let (count, verb) = (counted(opaque.len(), "condition"), if opaque.len() == 1 { "is" } else { "are" });
+    if !opaque.is_empty() {
+        writeln!(out, "{count} {verb} opaque: the proofs allowed for true and for false, which may hide a fault.")?;
+    }
+    for at in opaque.iter().take(LISTED) {
+        let text = render::printable(&at.excerpt().split_whitespace().join(" "));
+        let (start, cut) = (at.start(), if text.chars().count() > LONGEST { "…" } else { "" });
+        writeln!(out, "  {}:{}:{}: {text:.LONGEST$}{cut}", name(&at.place.file), start.line, start.column)?;
+    }
+    if opaque.len() > LISTED {
+        writeln!(out, "  and {} more", opaque.len() - LISTED)?;
+    }
+    Ok(())
 }
 
 fn tally(reports: &[&Report]) -> String {

@@ -1,6 +1,9 @@
 //! The requests that every format shares.
 
 mod actions;
+mod explain;
+mod formatting;
+pub mod help;
 mod lenses;
 
 use anyhow::Result;
@@ -14,6 +17,9 @@ pub fn register(routes: &mut Routes) {
     routes.capability("hoverProvider", json!(true));
     routes.request("textDocument/hover", hover);
     actions::register(routes);
+    explain::register(routes);
+    formatting::register(routes);
+    help::register(routes);
     lenses::register(routes);
 }
 

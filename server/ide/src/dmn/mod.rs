@@ -1,0 +1,1 @@
+//! DMN decision tables as the editor shows them.
