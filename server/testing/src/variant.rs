@@ -45,7 +45,7 @@ impl Variant<'_> {
         let concluded = self.view.base.item(self.item).conclusions().iter().map(|it| Vertex::Name(it.name));
         let mut overlay = Overlay::on(facts);
         let stale = concluded.chain([Vertex::Item(self.item)]).filter(|&vertex| is_wanted(vertex));
-        evaluator.propagate(self.view, &mut overlay, stale, &is_wanted, usize::MAX);
+        evaluator.propagate(self.view, &mut overlay, stale, &is_wanted);
         overlay
     }
 
@@ -56,7 +56,7 @@ impl Variant<'_> {
         let valid = knots.constraints.iter().fold(Lanes::ALL, |valid, &id| valid & facts.outcome(id).holds);
         let own = base.item(self.item).conclusions().iter().map(|it| it.name).filter(|&name| !base.is_set(name));
         // Where no case was anything but ok, only what has changed can be in conflict.
-        let is_suspect = |name: &NameId| cases.accepted() != cases.statuses.ok || facts.has_column(*name);
+        let is_suspect = |name: &NameId| cases.accepted() != cases.statuses.ok || facts.has(Vertex::Name(*name));
         let suspects = knots.conflictable.iter().copied().chain(own).filter(is_suspect);
         let conflict = suspects.fold(Lanes::NONE, |all, name| all | facts.column(name).conflicts(&mut evaluator.logic));
         let (accepted, overflowed) = (cases.accepted(), evaluator.logic.overflowed);
@@ -174,7 +174,7 @@ impl Question for Differs<'_> {
         let logic = &mut evaluator.logic;
         let differences = self.near.iter().map(|&vertex| match vertex {
             Vertex::Item(id) if view.base.item(id).constrains() => !other.outcome(id).holds,
-            Vertex::Name(name) if other.has_column(name) && other.column(name) != facts.column(name) => {
+            Vertex::Name(name) if other.has(vertex) && other.column(name) != facts.column(name) => {
                 let (ours, theirs) = (facts.column(name), other.column(name));
                 let (lost, gained) = (ours.exceeds(logic, theirs), theirs.exceeds(logic, ours));
                 logic.or(lost, gained)

@@ -43,7 +43,16 @@ impl CellReader {
     pub(super) fn new(base: &RuleBase, name: NameId, declaration: &Declaration) -> Self {
         let words = |values: Vec<Value>| Vocabulary::new(values.into_iter().map(|value| (value.to_string(), value)));
         let known = match &declaration.ty {
-            Type::Listed(values) => Some(words(values.to_vec())),
+            Type::Listed(values) => {
+                // A parameter model's own spellings come last, so that they win.
+                let notes = base.dialect.combining.iter().filter_map(|combining| combining.values.get(&name)).flatten();
+                let aliases = values
+                    .iter()
+                    .zip(notes)
+                    .flat_map(|(value, notes)| notes.spellings.iter().map(move |it| (it.to_string(), value)));
+                let spellings = values.iter().map(|value| (value.to_string(), value)).chain(aliases);
+                Some(Vocabulary::new(spellings.map(|(word, value)| (word, value.clone()))))
+            }
             Type::Text | Type::Any => Some(words(Values::of(base, name).iter().flatten().cloned().collect())),
             _ => None,
         };

@@ -6,6 +6,7 @@
 
 mod cell;
 mod chunk;
+mod copy;
 mod date;
 mod decoder;
 mod delimited;
@@ -20,6 +21,7 @@ mod writer;
 
 pub use cell::Expected;
 pub use chunk::{Chunk, Mask, ROWS};
+pub use copy::copy_rows;
 pub use decoder::{Decoder, Rows};
 pub use fault::Fault;
 pub use table::{Input, Table};

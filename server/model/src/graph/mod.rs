@@ -14,7 +14,7 @@ mod values;
 pub use comparison::{Combinations, TooManyCombinations};
 pub use count::Count;
 pub use layout::{Edge, Graph, Link, Point, PointId, Size};
-pub use overlap::{Overlap, overlaps};
+pub use overlap::{MAX_OVERLAP_CLASSES, Overlap, overlaps};
 pub use parts::{Part, Parts, Shape};
 pub use paths::{PathCounts, Target};
 pub use values::Values;

@@ -9,7 +9,8 @@ use rulelens_model::{Given, NameId, Role, RuleBase};
 
 /// Columns are the findings, then the status, then the classes, which an invalid case leaves empty.
 pub fn write_table(base: &RuleBase, cases: &[Vec<Given>], separator: Separator, output: impl Write) -> io::Result<()> {
-    let (schedule, classes) = (Schedule::new(base), base.names_with_role(Role::Class));
+    let (schedule, mut classes) = (Schedule::new(base), base.names_with_role(Role::Class));
+    classes.retain(|class| !base.dialect.internal.contains(class));
     let text = |name: &NameId| &**base.text(*name);
     let headings = schedule.findings().iter().map(text).chain([status_heading(base)]).chain(classes.iter().map(text));
     let mut writer = TableWriter::new(output, separator, headings)?;

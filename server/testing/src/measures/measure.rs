@@ -93,3 +93,12 @@ impl Score {
         }
     }
 }
+
+impl std::ops::AddAssign for Score {
+    fn add_assign(&mut self, other: Self) {
+        self.covered += other.covered;
+        self.uncovered += other.uncovered;
+        self.infeasible += other.infeasible;
+        self.undecided += other.undecided;
+    }
+}

@@ -10,7 +10,8 @@ mod tally;
 mod why;
 
 pub use last::{Affected, Figures, LastRun};
-pub use record::{CaseName, CaseResult, NameFigures, Outcome, Problem, RuleFigures, Run, TableResult, Totals};
+pub use record::{CaseName, CaseResult, NameFigures, Outcome, Problem, RuleFigures, Run, TableResult, Totals, verdict};
 pub(crate) use results::name_of;
 pub use runner::{Measured, Plan, run};
 pub use store::{FOLDER, StoreError, stored_path};
+pub(crate) use why::Puzzle;

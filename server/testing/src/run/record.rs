@@ -1,9 +1,11 @@
 //! What a run found, in terms that outlive edits: fingerprints, never ids or places.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::AddAssign;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::prints::Print;
@@ -125,26 +127,35 @@ impl Run {
         self.tests.iter().map(|(_, test)| test).chain(self.tables.iter().flat_map(|table| &table.rows))
     }
 
-    /// Accuracy beside coverage, as Barr demands: "98% passed, on 61% of the edges".
     pub fn verdict(&self) -> String {
-        let totals = self.totals();
-        let accuracy = match totals.passed + totals.failed + totals.refused {
-            0 => "no case checks a result".into(),
-            judged => format!("{}% passed", whole_percent(totals.passed as f64 * 100.0 / judged as f64)),
-        };
-        match self.measures.get_key_value(&Measure::AllEdges).or(self.measures.first_key_value()) {
-            Some((measure, score)) => {
-                format!("{accuracy}, on {}% of the {}", whole_percent(score.percent()), measure.noun())
-            }
-            None => accuracy,
-        }
+        verdict(&self.totals(), &self.measures)
     }
 
-    /// "patients.csv, row 12 (Ann)", or the name of a test.
     pub fn describe(&self, case: &CaseName) -> String {
-        let Some((table, row)) = case.row else { return case.label.clone() };
-        let file = self.tables.get(table).and_then(|table| table.path.file_name()).unwrap_or_default().display();
-        if case.label.is_empty() { format!("{file}, row {row}") } else { format!("{file}, row {row} ({})", case.label) }
+        case.describe(|table| self.tables.get(table).map(|table| table.path.as_path()))
+    }
+}
+
+impl CaseName {
+    /// "patients.csv, row 12 (Ann)", or the name of a test.
+    pub fn describe<'a>(&self, path_of: impl Fn(usize) -> Option<&'a Path>) -> String {
+        let Some((table, row)) = self.row else { return self.label.clone() };
+        let file = path_of(table).and_then(Path::file_name).unwrap_or_default().display();
+        if self.label.is_empty() { format!("{file}, row {row}") } else { format!("{file}, row {row} ({})", self.label) }
+    }
+}
+
+/// Accuracy beside coverage, as Barr demands: "98% passed, on 61% of the edges".
+pub fn verdict(totals: &Totals, measures: &BTreeMap<Measure, Score>) -> String {
+    let accuracy = match totals.passed + totals.failed + totals.refused {
+        0 => "no case checks a result".into(),
+        judged => format!("{}% passed", whole_percent(totals.passed as f64 * 100.0 / judged as f64)),
+    };
+    match measures.get_key_value(&Measure::AllEdges).or(measures.first_key_value()) {
+        Some((measure, score)) => {
+            format!("{accuracy}, on {}% of the {}", whole_percent(score.percent()), measure.noun())
+        }
+        None => accuracy,
     }
 }
 
@@ -169,8 +180,8 @@ impl Problem {
     }
 }
 
-impl std::fmt::Display for Problem {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.expected {
             Some(expected) => write!(f, "expected {expected}, but got {}", self.actual),
             None => f.write_str(&self.actual),
@@ -189,25 +200,49 @@ impl Totals {
         } += count;
     }
 
+    pub fn by_outcome(&self) -> [(Outcome, u64); 5] {
+        [
+            (Outcome::Passed, self.passed),
+            (Outcome::Failed, self.failed),
+            (Outcome::Inconclusive, self.inconclusive),
+            (Outcome::Refused, self.refused),
+            (Outcome::NotRun, self.not_run),
+        ]
+    }
+
     pub fn all(&self) -> u64 {
-        self.passed + self.failed + self.inconclusive + self.refused + self.not_run
+        self.by_outcome().iter().map(|(_, count)| count).sum()
     }
 }
 
 impl AddAssign for Totals {
     fn add_assign(&mut self, other: Self) {
-        self.passed += other.passed;
-        self.failed += other.failed;
-        self.inconclusive += other.inconclusive;
-        self.refused += other.refused;
-        self.not_run += other.not_run;
+        other.by_outcome().into_iter().for_each(|(outcome, count)| self.add(outcome, count));
     }
 }
 
-impl std::fmt::Display for Totals {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} passed, {} failed", self.passed, self.failed)?;
-        let others = [(self.inconclusive, "inconclusive"), (self.refused, "refused"), (self.not_run, "not run")];
-        others.into_iter().filter(|(count, _)| *count > 0).try_for_each(|(count, word)| write!(f, ", {count} {word}"))
+/// "3 passed, 0 failed, 1 inconclusive".
+impl fmt::Display for Totals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_shown =
+            |&(outcome, count): &(Outcome, u64)| count > 0 || matches!(outcome, Outcome::Passed | Outcome::Failed);
+        self.by_outcome()
+            .into_iter()
+            .filter(is_shown)
+            .map(|(outcome, count)| format!("{count} {outcome}"))
+            .format(", ")
+            .fmt(f)
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Inconclusive => "inconclusive",
+            Self::Refused => "refused",
+            Self::NotRun => "not run",
+        })
     }
 }

@@ -5,6 +5,7 @@ use rulelens_engine::Lanes;
 use rulelens_model::{Given, NameId, Role, RuleBase, Vertex};
 
 use super::prints::{Print, Prints};
+use super::why::{Puzzle, why};
 use super::{CaseName, CaseResult, Outcome, Problem, Run, TableResult, Totals};
 use crate::Context;
 use crate::suite::{Cases, Failure, Origin, Verdicts, case_in_lane};
@@ -23,8 +24,7 @@ pub(super) struct Results {
 struct Listed {
     test: Print,
     result: CaseResult,
-    /// The case, and the names to explain in it.
-    to_explain: Option<(Vec<Given>, Vec<NameId>)>,
+    to_explain: Option<(Vec<Given>, Puzzle)>,
 }
 
 pub(super) struct Recorder<'a> {
@@ -80,18 +80,13 @@ impl<'a> Recorder<'a> {
         let mut problem = cases.refusal(lane).map(|cause| Problem::stating(cause.into()));
         let mut to_explain = None;
         if outcome == Outcome::Failed {
-            let Failure { expected, actual, causes } = Failure::of(self.context.rules, cases, lane);
+            let Failure { expected, actual, causes, puzzle } = Failure::of(self.context.rules, cases, lane);
             let rests_on = match causes.as_slice() {
                 [] => self.run.constraints.clone(),
                 causes => causes.iter().filter_map(|&cause| self.prints.of(cause)).collect(),
             };
             problem = Some(Problem { expected: Some(expected), actual, why: Vec::new(), rests_on });
-            let names = causes.iter().flat_map(|&cause| match cause {
-                Vertex::Name(name) => vec![name],
-                Vertex::Item(constraint) => base.item(constraint).reads().collect(),
-            });
-            let names = names.filter(|&name| !base.is_finding(name)).unique().take(3).collect();
-            to_explain = is_explained.then(|| (case_in_lane(base, cases.batch, &self.findings, lane), names));
+            to_explain = is_explained.then(|| (case_in_lane(base, cases.batch, &self.findings, lane), puzzle));
         }
         let test =
             if let Origin::Tests(tests) = cases.origin { self.prints.of(Vertex::Item(tests[lane])) } else { None };
@@ -101,11 +96,11 @@ impl<'a> Recorder<'a> {
 
     pub fn merge(&mut self, results: Results) {
         for Listed { test, mut result, to_explain } in results.listed {
-            if let (Some((case, names)), Some(problem)) = (to_explain, &mut result.problem)
+            if let (Some((case, puzzle)), Some(problem)) = (to_explain, &mut result.problem)
                 && self.explained < MAX_EXPLAINED
             {
                 self.explained += 1;
-                problem.why = super::why::explain(self.context, &case, &names);
+                problem.why = why(self.context, &case, &puzzle);
             }
             let Some(table) = results.table.map(|table| &mut self.run.tables[table]) else {
                 self.run.tests.push((test, result));

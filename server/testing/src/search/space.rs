@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rulelens_engine::{Batch, Evaluator, Facts, Lanes, Logic, Omission, View, Words};
-use rulelens_logic::{And, ConflictFree, Inquiry, Limits, Not, Prover, Question, Search, Session, Verdict};
+use rulelens_logic::{And, ConflictFree, Limits, Not, Prover, Question, Search, Session, Verdict};
 use rulelens_model::{Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Vertex};
 use rustc_hash::FxHashSet;
 
@@ -134,18 +134,11 @@ impl<'a> Space<'a> {
         let question = And(question, ConflictFree(&scope.conflictable));
         let mut session = Session::closed(view, &scope.roots, self.limits);
         let goal = session.ask(&question);
-        match session.solve(&[goal]) {
-            Verdict::Impossible => Search::Impossible,
-            Verdict::Undecided => Search::Undecided,
-            Verdict::Possible if let Some(case) = session.replay(&question) => Search::Found(case),
-            Verdict::Possible if view.has_omissions() => Search::Unconfirmed,
-            // The solver guessed wrong at an opaque condition. An inquiry tries other guesses.
-            Verdict::Possible => match Inquiry::new(&self.prover, view, scope.roots, self.limits).witness(&question) {
-                Search::Found(found) if found.provided.is_empty() => {
-                    Search::Found([found.decisive, found.incidental].concat())
-                }
-                _ => Search::Unconfirmed,
-            },
+        match session.example(&question, &[goal]) {
+            (_, Some(case)) => Search::Found(case),
+            (Verdict::Impossible, _) => Search::Impossible,
+            (Verdict::Undecided, _) => Search::Undecided,
+            (Verdict::Possible, None) => Search::Unconfirmed,
         }
     }
 

@@ -3,23 +3,25 @@
 use itertools::Itertools;
 use rulelens_engine::{Facts, Words};
 use rulelens_formats::cases::Expected;
-use rulelens_model::{Expectation, Item, Message, NameId, RuleBase, Type, Value, Vertex};
+use rulelens_model::{Expectation, Item, Message, NameId, RuleBase, Type, Value, ValueSet, Vertex};
 
 use super::verdict::{expectation, meets};
 use super::{Cases, Origin};
 use crate::Rules;
+use crate::run::Puzzle;
 
 pub(crate) struct Failure {
     pub expected: String,
     pub actual: String,
     /// The names and constraints that make it fail. Empty when it fails because no constraint does.
     pub causes: Vec<Vertex>,
+    pub puzzle: Puzzle,
 }
 
 impl Failure {
     pub fn of(rules: &dyn Rules, cases: &Cases, lane: usize) -> Self {
         let (base, facts) = (rules.source().base(), cases.batch);
-        let (expected, names) = wanted(rules, cases, lane);
+        let (expected, names, puzzle) = wanted(rules, cases, lane);
         let values = |name| facts.column(name).in_lane(lane).map(|(value, _)| value.clone()).collect_vec();
         let describe =
             |names: &[NameId]| names.iter().map(|&name| describe_values(base, name, &values(name))).join(", ");
@@ -27,7 +29,12 @@ impl Failure {
             let mut broken = base.items_in_order(Item::constrains);
             broken.retain(|&constraint| !facts.fires(constraint).contains(lane));
             let actual = format!("invalid: it breaks {}", Message::list(broken.clone()).render(|id| rules.mention(id)));
-            return Self { expected, actual, causes: broken.into_iter().map(Vertex::Item).collect() };
+            return Self {
+                expected,
+                actual,
+                causes: broken.into_iter().map(Vertex::Item).collect(),
+                puzzle: Puzzle::Status,
+            };
         }
         let (actual, names) = if cases.statuses.conflict.contains(lane) {
             let clashes = |&name: &NameId| {
@@ -41,12 +48,13 @@ impl Failure {
         } else {
             (describe(&names), names)
         };
-        Self { expected, actual, causes: names.into_iter().map(Vertex::Name).collect() }
+        let puzzle = if cases.statuses.conflict.contains(lane) { Puzzle::Status } else { puzzle };
+        Self { expected, actual, causes: names.into_iter().map(Vertex::Name).collect(), puzzle }
     }
 }
 
 /// What is expected, and the names in it. Of an ok row, only what it misses.
-fn wanted(rules: &dyn Rules, cases: &Cases, lane: usize) -> (String, Vec<NameId>) {
+fn wanted(rules: &dyn Rules, cases: &Cases, lane: usize) -> (String, Vec<NameId>, Puzzle) {
     const SHOWN: usize = 10;
     let base = rules.source().base();
     let is_in = |mask| rulelens_engine::Lanes(mask).contains(lane);
@@ -54,7 +62,8 @@ fn wanted(rules: &dyn Rules, cases: &Cases, lane: usize) -> (String, Vec<NameId>
         Origin::Tests(tests) => match expectation(base, tests[lane]) {
             Expectation::Holds(condition) => {
                 let nodes = &base.item(tests[lane]).nodes;
-                return (rules.quote(nodes[condition].span), nodes.names(condition).unique().take(SHOWN).collect());
+                let names = nodes.names(condition).unique().take(SHOWN).collect();
+                return (rules.quote(nodes[condition].span), names, Puzzle::Condition(tests[lane], condition));
             }
             Expectation::Invalid => "an invalid case",
             Expectation::Unstated => "an ok case",
@@ -67,17 +76,24 @@ fn wanted(rules: &dyn Rules, cases: &Cases, lane: usize) -> (String, Vec<NameId>
             let unmet =
                 own.filter(|(name, expected, _)| !is_ok || !meets(base, cases.batch, *name, expected).contains(lane));
             let described = unmet.take(SHOWN).map(|&(name, ref expected, _)| match expected {
-                Expected::NotTrue => (format!("not {}", base.text(name)), name),
-                Expected::Values(values) => (describe_values(base, name, values), name),
+                Expected::NotTrue => (format!("not {}", base.text(name)), (name, ValueSet::TRUE)),
+                Expected::Values(values) => {
+                    // Where no expected value is missing, the others are to be explained.
+                    let is_held =
+                        |value: &&Value| cases.batch.column(name).in_lane(lane).any(|(held, _)| held == *value);
+                    let missing = values.iter().find(|value| !is_held(value)).cloned().map(ValueSet::one);
+                    let set = missing.unwrap_or_else(|| ValueSet::of(values.iter().cloned()).complement());
+                    (describe_values(base, name, values), (name, set))
+                }
             });
-            let (texts, names): (Vec<_>, Vec<_>) = described.unzip();
-            if !names.is_empty() {
-                return (texts.join(", "), names);
+            let (texts, sets): (Vec<_>, Vec<_>) = described.unzip();
+            if !sets.is_empty() {
+                return (texts.join(", "), sets.iter().map(|(name, _)| *name).collect(), Puzzle::Values(sets));
             }
             "an ok case"
         }
     };
-    (status.into(), Vec::new())
+    (status.into(), Vec::new(), Puzzle::Nothing)
 }
 
 /// `measles`, `not flu`, `risk = high`, `advice = (rest, fluids)`, `referral has no value`.

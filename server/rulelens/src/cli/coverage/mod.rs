@@ -1,12 +1,99 @@
 //! Commands that run rules on cases and measure the tests.
 
+mod generate;
+pub mod io;
+mod metrics;
+mod mutate;
+mod paths;
+mod prune;
+mod reports;
+mod run;
+mod select;
+mod test;
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use rulelens_ide::testing::suite::TableNotes;
+use rulelens_ide::{Model, coverage};
+
+pub use io::with_context;
+
 use super::Outcome;
+use crate::files;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Print what the rules conclude for each case of a table, or for one case
+    Run(run::Arguments),
+    /// Run the tests, print their coverage, and store the run for the editor
+    Test(test::Arguments),
+    /// Count execution paths, and show how far the classes overlap
+    Metrics(metrics::Arguments),
+    /// List the execution paths to a class
+    Paths(paths::Arguments),
+    /// Write a case table that covers what the tests leave uncovered
+    Generate(generate::Arguments),
+    /// Choose a few cases from a pool that keep all of its coverage
+    Select(select::Arguments),
+    /// Show, as a diff, what static analysis and the tests allow to cut
+    Prune(prune::Arguments),
+    /// Seed faults into the rules, and report those that the tests miss
+    Mutate(mutate::Arguments),
+}
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+    pub fn run(self) -> Result<Outcome> {
+        match self {
+            Self::Run(arguments) => run::run(arguments),
+            Self::Test(arguments) => test::run(arguments),
+            Self::Metrics(arguments) => metrics::run(arguments),
+            Self::Paths(arguments) => paths::run(arguments),
+            Self::Generate(arguments) => generate::run(arguments),
+            Self::Select(arguments) => select::run(arguments),
+            Self::Prune(arguments) => prune::run(arguments),
+            Self::Mutate(arguments) => mutate::run(arguments),
+        }
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// A rule base whose rules have a meaning.
+fn load_runnable(path: &Path) -> Result<Model> {
+    let model = super::load(path)?;
+    match coverage::obstacle(&model) {
+        Some(obstacle) => bail!("the rules of {} cannot be run: {obstacle}", files::shown(model.root())),
+        None => Ok(model),
+    }
+}
+
+/// A line for the user that is no part of the results.
+fn tell(text: impl AsRef<str>) {
+    let _ = writeln!(anstream::stderr(), "{}", super::printable(text.as_ref()));
+}
+
+/// Says what was ignored in a table.
+fn tell_ignored(table: &Path, columns: &[String], sheets: &[String]) {
+    for (kind, names) in [("column", columns), ("sheet", sheets)].into_iter().filter(|(_, names)| !names.is_empty()) {
+        let plural = if names.len() == 1 { "" } else { "s" };
+        tell(format!("note: {}: ignored the {kind}{plural} `{}`", files::shown(table), names.join("`, `")));
+    }
+}
+
+/// Fails if the table could not be read to its end.
+fn heed(table: &Path, notes: &TableNotes) -> Result<()> {
+    tell_ignored(table, &notes.ignored_columns, &notes.ignored_sheets);
+    notes.fault.as_ref().map_or(Ok(()), |fault| bail!("{}: {fault}", files::shown(table)))
+}
+
+fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> std::io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
 }

@@ -1,5 +1,15 @@
 //! Test runs and their coverage.
 
+mod actions;
+mod explorer;
+mod running;
+mod stored;
+
 use super::Routes;
 
-pub fn register(_routes: &mut Routes) {}
+pub fn register(routes: &mut Routes) {
+    actions::register(routes);
+    explorer::register(routes);
+    running::register(routes);
+    stored::register(routes);
+}

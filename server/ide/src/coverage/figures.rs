@@ -1,0 +1,32 @@
+//! The figures of a run, rule by rule and condition by condition.
+
+use rulelens_model::graph::Parts;
+use rulelens_model::{ItemId, NodeId, RuleBase};
+use rulelens_testing::run::{RuleFigures, Run};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuleCoverage {
+    pub rule: ItemId,
+    pub fired: u64,
+    /// Each leaf or comparison, with the number of cases in which it was true.
+    pub conditions: Vec<(NodeId, u64)>,
+}
+
+impl RuleCoverage {
+    pub(super) fn new(base: &RuleBase, rule: ItemId, figures: &RuleFigures) -> Self {
+        let parts = Parts::of(base, base.item(rule));
+        let conditions = parts.iter().zip(&figures.counts).filter(|(part, _)| !part.shape.is_operator());
+        Self { rule, fired: figures.fired(), conditions: conditions.map(|(part, &count)| (part.node, count)).collect() }
+    }
+
+    pub fn covered_conditions(&self) -> usize {
+        self.conditions.iter().filter(|(_, count)| *count > 0).count()
+    }
+}
+
+/// Every rule, as they stand in the source. The run must be of this very rule base.
+pub fn rule_coverage(base: &RuleBase, run: &Run) -> Vec<RuleCoverage> {
+    let measured = base.items_in_order(|item| !item.conclusions().is_empty()).into_iter().zip(&run.rules);
+    let rules = measured.filter(|(id, _)| base.item(*id).as_rule().is_some());
+    rules.map(|(id, figures)| RuleCoverage::new(base, id, figures)).collect()
+}

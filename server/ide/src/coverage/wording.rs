@@ -1,0 +1,53 @@
+//! Phrases that the editor and the command line share.
+
+use rulelens_model::{Code, Vertex};
+use rulelens_syntax::print;
+use rulelens_testing::variant::{Difference, Distinction};
+
+use crate::Model;
+
+/// "1 case", "1,200 cases".
+pub fn counted(count: u64, noun: &str) -> String {
+    let ending = if count == 1 {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+pub(super) fn grouped(count: u64) -> String {
+    let digits = count.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+}
+
+/// The body of a test that passes on the original and fails on the variant.
+pub fn as_test(model: &Model, difference: &Difference) -> String {
+    let base = model.base();
+    let expected = match &difference.original {
+        Distinction::Ok => "true".into(),
+        Distinction::Invalid => "invalid".into(),
+        Distinction::Value(literal) => print::literal(base, literal),
+        Distinction::Certainty(name, certainty) => format!("cf({}) = {certainty}", print::name(base.text(*name))),
+    };
+    match difference.given.as_slice() {
+        [] => format!("expect {expected}"),
+        given => format!("given {} expect {expected}", print::given(base, given)),
+    }
+}
+
+/// Why the rules cannot be run, if they cannot.
+pub fn obstacle(model: &Model) -> Option<String> {
+    if let Some(error) = model.errors().first() {
+        return Some(format!("line {} has an error: {}", error.at.start().line, error.message));
+    }
+    let meaningless = model.base().cycles().filter(|cycle| cycle.negation.is_some()).flat_map(|cycle| &cycle.members);
+    let first = meaningless.copied().min_by_key(|&member| model.base().vertex_position(member))?;
+    let member = match first {
+        Vertex::Item(id) => model.mention(id),
+        Vertex::Name(name) => format!("`{}`", model.base().text(name)),
+    };
+    Some(format!("{member} is in a {} that has no meaning, which `rulelens check` spells out", Code::Cycle))
+}

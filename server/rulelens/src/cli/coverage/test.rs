@@ -1,0 +1,159 @@
+//! `rulelens test`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+use rulelens_ide::Model;
+use rulelens_ide::testing::Effort;
+use rulelens_ide::testing::measures::{Measure, Obligations};
+use rulelens_ide::testing::run::{self, Plan};
+
+use super::reports::{self, Tested};
+use super::{Format, Outcome, io, load_runnable, tell, tell_ignored, with_context};
+use crate::{cli, files};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A rule file, or a folder to search for those that have tests
+    path: PathBuf,
+    /// More case tables, besides those that the file names
+    cases: Vec<PathBuf>,
+    /// Fail if a measure covers less of what is feasible, as in all-edges=80; may be repeated
+    #[arg(long, value_name = "MEASURE=PERCENT", value_parser = threshold)]
+    fail_under: Vec<(Measure, f64)>,
+    /// Measure only these: each-class, each-hypoth, each-class-every-sub, each-class-every-finding, all-edges,
+    /// each-rule, mcdc
+    #[arg(long, value_name = "MEASURE", value_delimiter = ',')]
+    measure: Vec<Measure>,
+    /// List every failure and every uncovered or infeasible obligation, not just the first few
+    #[arg(long)]
+    all: bool,
+    /// In a large rule base, go on proving obligations infeasible however long it takes
+    #[arg(long)]
+    prove_all: bool,
+    /// Write the coverage of rules and conditions as LCOV
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
+    /// Write the outcomes as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write one self-contained page with the measures, the annotated source and the class overlap
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+fn threshold(text: &str) -> Result<(Measure, f64), String> {
+    let (measure, percent) = text.split_once('=').ok_or("write it as MEASURE=PERCENT, such as all-edges=80")?;
+    let percent = percent.trim().trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
+    Ok((measure.trim().parse()?, percent.ok_or("the percentage must be a number from 0 to 100")?))
+}
+
+pub fn run(arguments: Arguments) -> Result<Outcome> {
+    let (models, mut outcome) = models(&arguments)?;
+    let mut tested = Vec::new();
+    for model in models {
+        let suite = io::suite_with(&model, &arguments.cases);
+        let measured = with_context(&model, &arguments.cases, |context| run::run(context, &suite, &arguments.plan()))??;
+        if suite.is_empty() {
+            tell(format!(
+                "note: {} has no tests; `rulelens generate --cover all-edges` writes some",
+                files::shown(model.root())
+            ));
+        } else if let Err(error) = io::write_run(model.root(), &measured.run) {
+            tell(format!("warning: the run is not stored: {error:#}"));
+        }
+        tested.push(Tested { model, measured });
+        outcome = outcome.max(judge(&tested[tested.len() - 1], arguments.format));
+    }
+    cli::print(|out| match arguments.format {
+        Format::Text => reports::text(out, &tested, arguments.all),
+        Format::Json => reports::json(out, &tested, arguments.all),
+    })?;
+    let files: [(_, reports::Writer); 3] =
+        [(&arguments.lcov, reports::lcov), (&arguments.junit, reports::junit), (&arguments.html, reports::html)];
+    for (path, write) in files.into_iter().filter_map(|(path, write)| Some((path.as_ref()?, write))) {
+        let mut bytes = Vec::new();
+        write(&mut bytes, &tested)?;
+        if let Err(error) = files::write_bytes(path, &bytes) {
+            outcome = cli::fail(&error);
+        }
+    }
+    for &(measure, least) in &arguments.fail_under {
+        ensure!(
+            !tested.iter().any(|it| it.measured.obligations.too_large.contains(&measure)),
+            "{measure} was not measured"
+        );
+        let percent = reports::scores(&tested).get(&measure).map_or(100.0, |score| score.percent());
+        if percent < least {
+            tell(format!("error: {measure} is at {}, under the {least}% that is required", reports::percent(percent)));
+            outcome = outcome.max(Outcome::Faults);
+        }
+    }
+    Ok(outcome)
+}
+
+impl Arguments {
+    fn plan(&self) -> Plan {
+        let is_required = |measure| self.fail_under.iter().any(|(own, _)| *own == measure);
+        let is_asked = |measure| self.measure.is_empty() || self.measure.contains(&measure);
+        let measures = Measure::ALL.into_iter().filter(|&measure| is_asked(measure) || is_required(measure));
+        // A threshold must not be missed for want of a proof.
+        let effort = |measure| if self.prove_all || is_required(measure) { Effort::Unbounded } else { Effort::Bounded };
+        Plan { measures: measures.map(|measure| (measure, effort(measure))).collect() }
+    }
+}
+
+/// Of a folder, the files that have tests and that none of the others imports, so that no test runs twice.
+fn models(arguments: &Arguments) -> Result<(Vec<Model>, Outcome)> {
+    if !arguments.path.is_dir() {
+        return Ok((vec![load_runnable(&arguments.path)?], Outcome::Clean));
+    }
+    ensure!(arguments.cases.is_empty(), "case tables go with one rule file, not with a folder");
+    let found = files::rule_files(std::slice::from_ref(&arguments.path))?;
+    let imports = crate::search::imports_of(found.clone());
+    let imported: std::collections::BTreeSet<&Path> =
+        imports.iter().flat_map(|(_, imports)| imports).map(PathBuf::as_path).collect();
+    let (mut models, mut covered, mut outcome) = (Vec::new(), std::collections::BTreeSet::new(), Outcome::Clean);
+    // Imported files come last, and then count only where files import each other.
+    for path in found.iter().sorted_by_key(|path| imported.contains(path.as_path())) {
+        match covered.contains(path).then_some(()).map_or_else(|| load_runnable(path).map(Some), |()| Ok(None)) {
+            Ok(Some(model)) if !io::suite_with(&model, &[]).is_empty() => {
+                covered.extend(model.files().map(|file| file.to_path_buf()));
+                models.push(model);
+            }
+            Ok(_) => {}
+            Err(error) => outcome = cli::fail(&error),
+        }
+    }
+    if models.is_empty() {
+        bail!("no rule file in {} has tests to run", files::shown(&files::absolute(&arguments.path)));
+    }
+    Ok((models, outcome))
+}
+
+/// Tells of what kept cases from running.
+fn judge(tested: &Tested, format: Format) -> Outcome {
+    let (run, totals) = (&tested.measured.run, tested.measured.run.totals());
+    let mut outcome =
+        if totals.failed + totals.refused + totals.not_run > 0 { Outcome::Faults } else { Outcome::Clean };
+    for table in &run.tables {
+        tell_ignored(&table.path, &table.ignored_columns, &table.ignored_sheets);
+        if let Some(fault) = &table.fault {
+            outcome = cli::fail(&anyhow::anyhow!("{}: {fault}", files::shown(&table.path)));
+        }
+    }
+    // The text report has them among its failures.
+    for result in run.results().filter(|result| format == Format::Json && result.outcome == run::Outcome::Refused) {
+        tell(format!("error: {}: {}", tested.place_of(&result.case), result.problem.iter().format("")));
+    }
+    for measure in &tested.measured.obligations.too_large {
+        let limit = Obligations::MAX_CONE_POINTS;
+        tell(format!(
+            "note: {measure} is not measured, as the classes rest on more than {limit} graph nodes between them"
+        ));
+    }
+    outcome
+}
