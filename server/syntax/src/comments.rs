@@ -14,6 +14,10 @@ pub(crate) struct Directive {
     pub codes: Vec<Extent>,
 }
 
+pub(crate) fn is_directive(comment: &str) -> bool {
+    comment.trim_start_matches('#').trim_start().starts_with(DIRECTIVE)
+}
+
 impl Statement {
     /// Where the comment lines directly above it start in its text; where its own line does, if it has none.
     pub fn comments_start(&self) -> usize {
@@ -32,8 +36,7 @@ impl Statement {
     pub fn doc(&self) -> Option<Text> {
         let above = &self.text[self.comments_start()..self.code.start as usize];
         let comments = above.split(['\r', '\n']).filter_map(|line| Some(line.split_once('#')?.1));
-        let lines =
-            comments.map(|line| line.trim_start_matches('#').trim()).filter(|line| !line.starts_with(DIRECTIVE));
+        let lines = comments.map(|line| line.trim_start_matches('#').trim()).filter(|line| !is_directive(line));
         let doc = { lines }.join("\n");
         (!doc.trim().is_empty()).then(|| doc.trim().into())
     }

@@ -5,6 +5,7 @@
 
 mod comments;
 mod document;
+mod editor;
 mod fault;
 mod format;
 mod limits;
@@ -18,6 +19,7 @@ mod token;
 mod tree;
 
 pub use document::Document;
+pub use editor::{Expected, Occurrence, Outline, Symbol, TokenClass, Usage, Wanted};
 pub use format::format;
 pub use limits::MAX_FILE_BYTES;
 pub use program::{Allow, Program, imports, normalize};

@@ -33,7 +33,7 @@ impl Printed {
         if self.power < needed { format!("({})", self.text) } else { self.text }
     }
 
-    fn negated(self) -> Self {
+    pub fn negated(self) -> Self {
         Self::joined_by(Kind::Not, format!("not {}", self.at(power(Kind::In) + 1)))
     }
 
@@ -82,7 +82,7 @@ pub(crate) fn listed(value: &Value) -> String {
     }
 }
 
-fn constant(value: &Value) -> Printed {
+pub(crate) fn constant(value: &Value) -> Printed {
     match value {
         Value::Text(text) => Printed::atom(quoted(text)),
         Value::Number(number) if number.decimal_places().is_none() => {

@@ -201,9 +201,14 @@ impl Statement {
         }
     }
 
-    /// Whether the node is this contextual keyword, written without backticks.
-    pub fn is_keyword(&self, node: Ref, keyword: Kind) -> bool {
-        self[node].shape == Shape::Word && Kind::of_word(self.source(node)) == keyword
+    /// Whether the node is the keyword of `expect invalid` or `suits nothing`.
+    pub fn is_verdict(&self, node: Ref) -> bool {
+        let keyword = match self.form {
+            Form::Test { expect, .. } if expect == Some(node) => Kind::Invalid,
+            Form::Suitability { suits, .. } if suits == node => Kind::Nothing,
+            _ => return false,
+        };
+        Kind::of_word(self.source(node)) == keyword
     }
 
     pub fn assignments(&self, list: List) -> impl Iterator<Item = Assignment> {

@@ -14,8 +14,8 @@ use rustc_hash::{FxHashMap, FxHasher};
 pub(crate) use self::blocks::Seat;
 use crate::limits::{MAX_FILE_BYTES, MAX_STATEMENTS};
 use crate::parse;
-use crate::token;
 use crate::token::sets::HEADS;
+use crate::token::{self, Extent};
 use crate::tree::{Head, Statement};
 
 /// Names a statement for as long as it exists, through any edits. None is used twice in a program.
@@ -54,6 +54,19 @@ pub(crate) struct Slot {
 impl Slot {
     pub fn text_range(&self) -> Range<usize> {
         self.start as usize..self.start as usize + self.statement.text.len()
+    }
+
+    /// Where its first token starts in the file.
+    pub fn origin(&self) -> usize {
+        (self.start + self.statement.code.start) as usize
+    }
+
+    pub fn place(&self, extent: Extent) -> Range<usize> {
+        self.origin() + extent.start as usize..self.origin() + extent.end as usize
+    }
+
+    pub fn code(&self) -> Range<usize> {
+        self.place(self.statement.extent())
     }
 }
 
@@ -128,6 +141,18 @@ impl Document {
 
     pub(crate) fn starts_line(&self, index: usize) -> bool {
         index == 0 || self.slots[index - 1].statement.text.ends_with(['\r', '\n'])
+    }
+
+    pub(crate) fn text(&self, bytes: Range<usize>) -> String {
+        self.rope.byte_slice(bytes).to_string()
+    }
+
+    pub(crate) fn letter_at(&self, offset: usize) -> Option<char> {
+        self.rope.get_char(self.rope.byte_to_char(offset))
+    }
+
+    pub(crate) fn letter_before(&self, offset: usize) -> Option<char> {
+        self.rope.get_char(self.rope.byte_to_char(offset).checked_sub(1)?)
     }
 
     /// What its first line ends with.

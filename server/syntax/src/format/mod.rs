@@ -131,13 +131,8 @@ fn levels(statement: &Statement, code: &[Token]) -> Vec<usize> {
 /// Which tokens are contextual keywords, rather than names that are spelt like them.
 pub(crate) fn contextual_keywords(statement: &Statement, code: &[Token]) -> Vec<bool> {
     let mut is_keyword: Vec<bool> = code.iter().map(|token| token::CONTEXTUAL.has(token.kind)).collect();
-    let is_verdict = |node| match statement.form {
-        Form::Test { expect, .. } => expect == Some(node) && statement.is_keyword(node, Kind::Invalid),
-        Form::Suitability { suits, .. } => suits == node && statement.is_keyword(node, Kind::Nothing),
-        _ => false,
-    };
     for (node, index) in statement.nodes.iter().zip(0..) {
-        if matches!(node.shape, Shape::Word | Shape::Label) && !is_verdict(index) {
+        if matches!(node.shape, Shape::Word | Shape::Label) && !statement.is_verdict(index) {
             let start = statement.code.start + node.extent.start;
             if let Ok(at) = code.binary_search_by_key(&start, |token| token.extent.start) {
                 is_keyword[at] = false;

@@ -49,6 +49,14 @@ impl Lets {
         self.0.get(&name)?.expansion.as_ref().err().cloned()
     }
 
+    /// The word that a `let` is just another name for; otherwise the word itself.
+    pub fn original(&self, word: NameId) -> NameId {
+        match self.expansion(word) {
+            Ok(&Expansion { term: Term::Word(original), .. }) => original,
+            _ => word,
+        }
+    }
+
     pub fn statement(&self, name: NameId) -> Option<&Statement> {
         self.0.get(&name).map(|definition| &*definition.statement)
     }

@@ -8,7 +8,7 @@ use super::{Lowerer, Outcome, Scope, Stop, declared_type};
 use crate::document::Anchor;
 use crate::fault::{Fault, excerpt};
 use crate::names::{Claim, Meaning};
-use crate::token::{self, Kind};
+use crate::token;
 use crate::tree::{Assignment, Form, Head, Ref, Shape, Statement};
 
 #[derive(Default)]
@@ -110,14 +110,14 @@ impl<'a> Lowerer<'a> {
                 let given = self.given(given)?;
                 let expectation = match expect {
                     None => Expectation::Unstated,
-                    Some(node) if statement.is_keyword(node, Kind::Invalid) => Expectation::Invalid,
+                    Some(node) if statement.is_verdict(node) => Expectation::Invalid,
                     Some(node) => Expectation::Holds(self.emit_condition(node)?),
                 };
                 ItemKind::Test(Test { given, expectation })
             }
             Form::Suitability { require, suits } => {
                 let require = self.emit_condition(require)?;
-                let suits = (!statement.is_keyword(suits, Kind::Nothing)).then(|| self.emit_condition(suits));
+                let suits = (!statement.is_verdict(suits)).then(|| self.emit_condition(suits));
                 ItemKind::Suitability { require, suits: suits.transpose()? }
             }
             Form::Cases(path) => ItemKind::Cases(statement.path(path).into()),

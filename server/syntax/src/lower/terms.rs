@@ -58,14 +58,8 @@ impl<'a> Lowerer<'a> {
 
     /// The word at a node, seen through any `let` that is just another word.
     pub(super) fn alias(&self, node: Ref) -> Option<NameId> {
-        let word = self.word(node)?;
-        match self.scope.names.meaning(word) {
-            Meaning::Let => match self.scope.lets.expansion(word).ok()?.term {
-                Term::Word(original) => Some(original),
-                _ => None,
-            },
-            _ => Some(word),
-        }
+        let (word, is_let) = (self.word(node)?, |word| *self.scope.names.meaning(word) == Meaning::Let);
+        Some(if is_let(word) { self.scope.lets.original(word) } else { word }).filter(|&word| !is_let(word))
     }
 
     pub(super) fn profile(&self, name: NameId) -> Option<&'a Profile> {

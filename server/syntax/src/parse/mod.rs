@@ -17,7 +17,7 @@ use self::primitives::{Arena, Failure, Rule};
 use crate::fault::Fault;
 use crate::limits::{MAX_NESTING, MAX_STATEMENTS};
 use crate::token::sets::{JOINERS, OPERAND_ENDS};
-use crate::token::{self, Extent, Kind, Token};
+use crate::token::{self, Extent, Kind, Kinds, Token};
 use crate::tree::{Form, Head, List, Statement};
 
 /// Statements that one thread parses at a time.
@@ -62,6 +62,30 @@ pub(crate) fn fragment(keyword: Kind, text: &str) -> Statement {
     let mut reader = Reader { text, tokens: &tokens, grammar: grammar::fragment(keyword), arena: Arena::default() };
     let parsed = reader.parse(0..tokens.len());
     reader.finish(0..tokens.len(), parsed)
+}
+
+/// What could come after some tokens.
+pub(crate) struct Continuation<'a> {
+    /// The tokens of the last statement.
+    pub statement: &'a [Token],
+    /// `None` if that statement has an error already.
+    pub expected: Option<Kinds>,
+    pub is_whole: bool,
+}
+
+pub(crate) fn continuation(tokens: &[Token]) -> Continuation<'_> {
+    let statement = &tokens[split::runs(tokens).last().unwrap_or_default()];
+    let Some(&last) = statement.last() else {
+        return Continuation { statement, expected: Some(Kinds::default()), is_whole: true };
+    };
+    // The parser fails on a token that nothing accepts, and says what it wanted instead.
+    let probed = [statement, &[Token { kind: Kind::Stray, ..last }]].concat();
+    let mut reader = Reader { text: "", tokens: &probed, grammar: grammar::statement(), arena: Arena::default() };
+    let expected = match reader.parse(0..probed.len()) {
+        Err(Stop::Unexpected(Failure { at, expected })) if at == statement.len() => Some(expected),
+        _ => None,
+    };
+    Continuation { statement, expected, is_whole: reader.parse(0..statement.len()).is_ok() }
 }
 
 fn without_code(text: &str, form: Form) -> Statement {
