@@ -4,5 +4,6 @@ pub mod acts;
 pub mod cases;
 pub mod clips;
 pub mod dmn;
+mod parameters;
 pub mod pict;
 pub mod uvl;

@@ -1,0 +1,1 @@
+//! What PICT and ACTS models have in common.
