@@ -37,6 +37,11 @@ pub trait Source: Send + Sync {
     /// What reading found wrong: syntax, type and name errors.
     fn diagnostics(&self) -> Vec<Diagnostic>;
 
+    /// Why cases cannot be evaluated, where the model only approximates its source.
+    fn inexact(&self) -> Option<Diagnostic> {
+        None
+    }
+
     /// Puts a check's diagnostic in the format's own terms, or withholds it.
     fn refine(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
         Some(diagnostic)
