@@ -9,7 +9,7 @@ use std::sync::Arc;
 use itertools::{Either, Itertools};
 use ropey::Rope;
 use rulelens_model::{Changes, Given, ItemId, NameId, NodeId, Place, RuleBase, Source, Span, TextEdit};
-use rulelens_syntax::Program;
+use rulelens_syntax::{Occurrence, Program, Symbol};
 
 use crate::disk::{LONE_FILE, no_files};
 use crate::{Disk, Format};
@@ -190,28 +190,39 @@ impl Model {
         Some(self.location(span)?.excerpt())
     }
 
-    /// The items that touch a stretch of a file, as they stand in it.
+    /// The items that touch a stretch of a file, as they stand in it, without those that only stand for its structure.
     pub fn items_in(&self, path: &Path, bytes: Range<usize>) -> Vec<ItemId> {
-        self.base().items_in_order(|item| self.place_touching(item.span, path, &bytes).is_some())
+        if let Some(program) = self.program() {
+            return program.items_in(path, bytes);
+        }
+        let mut items = self.base().items_in_order(|item| self.place_touching(item.span, path, &bytes).is_some());
+        items.retain(|item| !self.base().dialect.structural.contains(item));
+        items
     }
 
     /// The smallest thing that has text at an offset.
     pub fn target_at(&self, path: &Path, offset: usize) -> Option<(Target, Place)> {
+        let placed = |(target, span)| Some((target, self.place_touching(span, path, &(offset..offset))?));
+        let candidates = match self.program() {
+            Some(program) => Vec::from_iter(target_in_program(program, path, offset)),
+            None => self.targets_near(path, offset),
+        };
+        candidates.into_iter().filter_map(placed).min_by_key(|(_, place)| place.bytes.len())
+    }
+
+    /// Without a syntax tree to ask, a test of a name has to stand for the name.
+    fn targets_near(&self, path: &Path, offset: usize) -> Vec<(Target, Span)> {
         let base = self.base();
-        let mut candidates = Vec::new();
+        let mut targets = base.names().filter_map(|(name, it)| Some((Target::Name(name), it.span?))).collect_vec();
         for id in self.items_in(path, offset..offset) {
             let item = base.item(id);
-            candidates
-                .extend(item.conclusions().iter().map(|concluded| (Target::Name(concluded.name), concluded.span)));
-            let conditions = item.condition().into_iter().flat_map(|root| item.nodes.subtree(root));
-            candidates.extend(conditions.map(|(node, written)| (Target::Node(id, node), written.span)));
-            candidates.push((Target::Item(id), item.span));
+            targets.extend(item.conclusions().iter().map(|it| (Target::Name(it.name), it.span)));
+            let parts = item.condition().into_iter().flat_map(|root| item.nodes.subtree(root));
+            targets
+                .extend(parts.map(|(node, it)| (it.expr.name().map_or(Target::Node(id, node), Target::Name), it.span)));
+            targets.push((Target::Item(id), item.span));
         }
-        if self.program().is_none() {
-            candidates.extend(base.names().filter_map(|(name, declared)| Some((Target::Name(name), declared.span?))));
-        }
-        let placed = |(target, span)| Some((target, self.place_touching(span, path, &(offset..offset))?));
-        candidates.into_iter().filter_map(placed).min_by_key(|(_, place)| place.bytes.len())
+        targets
     }
 
     /// A case as it is written after `given`, whatever the format.
@@ -222,6 +233,15 @@ impl Model {
     fn place_touching(&self, span: Span, path: &Path, bytes: &Range<usize>) -> Option<Place> {
         self.locate(span).filter(|place| touch(&place.bytes, bytes) && *place.file == *path)
     }
+}
+
+fn target_in_program(program: &Program, path: &Path, offset: usize) -> Option<(Target, Span)> {
+    if let Some(Occurrence { symbol: Symbol::Name(name), span, .. }) = program.symbol_at(path, offset) {
+        return Some((Target::Name(name), span));
+    }
+    let base = program.base();
+    let part = program.node_at(path, offset).map(|(id, node)| (Target::Node(id, node), base.item(id).nodes[node].span));
+    part.or_else(|| program.item_at(path, offset).map(|id| (Target::Item(id), base.item(id).span)))
 }
 
 pub(crate) fn touch(one: &Range<usize>, other: &Range<usize>) -> bool {

@@ -7,6 +7,7 @@ use rulelens_checks::opaque_conditions;
 use rulelens_model::{ItemId, Message, NameId, NodeId, Place, Role, Type};
 
 use crate::document::touch;
+use crate::format::hover::in_own_terms;
 use crate::{Model, Project, Target, coverage, markdown};
 
 const MAX_VALUES_SHOWN: usize = 20;
@@ -16,11 +17,11 @@ const MAX_EXCERPT_BYTES: usize = 400;
 pub fn hover(project: &Project, path: &Path, offset: usize) -> Option<(String, Place)> {
     let model = project.model();
     let (target, place) = model.target_at(path, offset)?;
-    let mut sections = match target {
+    let mut sections = in_own_terms(project, target).unwrap_or_else(|| match target {
         Target::Name(name) => about_name(model, name),
         Target::Item(item) => about_item(model, item),
         Target::Node(item, node) => about_part(model, item, node),
-    };
+    });
     sections.extend(about_opacity(model, &place));
     sections.extend(coverage::hover(project, target));
     (!sections.is_empty()).then(|| (sections.join("\n\n"), place))
@@ -59,11 +60,7 @@ fn about_item(model: &Model, id: ItemId) -> Vec<String> {
 fn about_part(model: &Model, item: ItemId, node: NodeId) -> Vec<String> {
     let part = &model.base().item(item).nodes[node];
     let written = model.excerpt(part.span).filter(|text| text.len() <= MAX_EXCERPT_BYTES);
-    let mut sections = Vec::from_iter(written.map(|text| markdown::block("rulebase", &text)));
-    if model.program().is_none() {
-        sections.extend(part.expr.name().into_iter().flat_map(|name| about_name(model, name)));
-    }
-    sections
+    Vec::from_iter(written.map(|text| markdown::block("rulebase", &text)))
 }
 
 /// Of the conditions that touch the place.

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use itertools::Itertools;
 use parking_lot::Mutex;
 use rulelens_checks::{Progress, Verifier};
+use rulelens_logic::Prover;
 use rulelens_model::{Diagnostic, Fix, Given, ItemId, Witness};
 
 use crate::{Disk, Model, Settings, coverage};
@@ -113,6 +114,12 @@ impl Project {
     /// Waits for the slice of proofs that is under way.
     pub fn whole_case(&self, witness: &Witness) -> Option<Vec<Given>> {
         self.proofs.lock().verifier.whole_case(self.model.base(), witness)
+    }
+
+    /// Puts a question to the prover, unless the checks still need it.
+    pub fn ask<T>(&self, question: impl FnOnce(&Prover) -> T) -> Option<T> {
+        let proofs = self.proofs.try_lock().filter(|proofs| self.is_finished() && !proofs.is_midway)?;
+        Some(question(proofs.verifier.prover()))
     }
 
     /// None for a verdict that may speak of statements that have changed since. Waits like [`Self::whole_case`].

@@ -2,6 +2,7 @@
 
 mod clips;
 mod dmn;
+pub(crate) mod hover;
 mod parameters;
 mod uvl;
 

@@ -115,7 +115,8 @@ impl Workspace {
     fn knows_all_importers(&self, path: &Path) -> bool {
         let is_tried = |root: &Arc<Path>| self.projects.contains_key(root) || self.unreadable.contains_key(root);
         let may_be_imported = crate::Format::of(path).imports.is_some();
-        !(may_be_imported && self.searches_under_way > 0) && self.roots.get(path).into_iter().flatten().all(is_tried)
+        !(may_be_imported && self.is_searching_for_importers())
+            && self.roots.get(path).into_iter().flatten().all(is_tried)
     }
 }
 

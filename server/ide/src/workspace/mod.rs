@@ -128,6 +128,10 @@ impl Workspace {
         self.searches_under_way += 1;
     }
 
+    pub fn is_searching_for_importers(&self) -> bool {
+        self.searches_under_way > 0
+    }
+
     /// Takes files on disk, each with what it imports.
     pub fn end_search_for_importers(&mut self, found: impl IntoIterator<Item = (Arc<Path>, Vec<PathBuf>)>) {
         self.searches_under_way -= 1;

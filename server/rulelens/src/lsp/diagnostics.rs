@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rulelens_ide::model::{Code, Severity};
-use rulelens_ide::{Fault, Location, RelatedReport, Report, Workspace};
+use rulelens_ide::{Fault, Format, Location, RelatedReport, Report, Workspace};
 use serde_json::json;
 
 use super::Session;
@@ -22,6 +22,7 @@ const NEAREST_SHOWN: usize = 300;
 /// The first publications for a version hold what the edit caused.
 const PROMPT_PUBLICATIONS: usize = 3;
 const PAUSE: Duration = Duration::from_millis(200);
+const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Publisher {
@@ -34,6 +35,7 @@ struct Published {
     diagnostics: Vec<Diagnostic>,
     count: usize,
     time: Instant,
+    outdated: Option<Instant>,
 }
 
 /// All that a file's publication depends on.
@@ -45,7 +47,7 @@ struct State {
 }
 
 /// Owns its text, so that it can be spelled out and sent while the next edit is made.
-pub struct Draft {
+struct Draft {
     path: Arc<Path>,
     uri: Uri,
     state: State,
@@ -53,8 +55,29 @@ pub struct Draft {
     left_out: usize,
 }
 
+impl Published {
+    /// How much longer its successor has to wait.
+    fn delay(&mut self, next: &State, format: &Format) -> Option<Duration> {
+        let is_prompt =
+            self.state.version != next.version || self.state.is_finished || self.count < PROMPT_PUBLICATIONS;
+        if next.is_finished {
+            None
+        } else if !format.is_rule_language() {
+            // A file that is read anew starts without verdicts. To publish at once would make its squiggles flicker.
+            PATIENCE.checked_sub(self.outdated.get_or_insert_with(Instant::now).elapsed())
+        } else {
+            PAUSE.checked_sub(self.time.elapsed()).filter(|_| !is_prompt)
+        }
+    }
+}
+
 impl Publisher {
-    pub fn prepare(&mut self, session: &Session, workspace: &Workspace) -> Vec<Draft> {
+    pub fn publish(&mut self, session: &Session) {
+        let drafts = self.prepare(session, &session.read());
+        self.send(session, drafts);
+    }
+
+    fn prepare(&mut self, session: &Session, workspace: &Workspace) -> Vec<Draft> {
         for (file, cause) in workspace.settings().take_errors() {
             let message = format!("{}: {cause}. The default settings apply meanwhile.", files::shown(&file));
             session.show(MessageType::Error, message);
@@ -66,12 +89,16 @@ impl Publisher {
         shown.filter_map(|path| self.draft(session, workspace, path)).collect()
     }
 
-    fn draft(&self, session: &Session, workspace: &Workspace, path: &Arc<Path>) -> Option<Draft> {
-        let (version, stamp, is_finished) = (session.version(path), workspace.stamp(path), workspace.is_finished(path));
+    fn draft(&mut self, session: &Session, workspace: &Workspace, path: &Arc<Path>) -> Option<Draft> {
+        // Proofs go on meanwhile. In this order, what is read can only be newer than the state says.
+        let (version, is_finished, stamp) = (session.version(path), workspace.is_finished(path), workspace.stamp(path));
         let state = State { version, stamp, is_finished };
-        if let Some(last) = self.published.get(path) {
-            let is_prompt = last.state.version != version || last.state.is_finished || last.count < PROMPT_PUBLICATIONS;
-            if last.state == state || !(is_prompt || is_finished || last.time.elapsed() >= PAUSE) {
+        if let Some(last) = self.published.get_mut(path) {
+            if last.state == state {
+                return None;
+            }
+            if let Some(delay) = last.delay(&state, Format::of(path)) {
+                session.publication_due.ring_within(delay);
                 return None;
             }
         }
@@ -86,7 +113,7 @@ impl Publisher {
         Some(Draft { path: path.clone(), uri: session.uri(path), state, reports, left_out })
     }
 
-    pub fn send(&mut self, session: &Session, drafts: Vec<Draft>) {
+    fn send(&mut self, session: &Session, drafts: Vec<Draft>) {
         for Draft { path, uri, state, reports, left_out } in drafts {
             let mut diagnostics = Vec::from_iter(reports.iter().map(|report| spell(session, report)));
             diagnostics.extend((left_out > 0).then(|| note_left_out(left_out)));
@@ -99,7 +126,8 @@ impl Publisher {
                 session.notify("rulelens/analyzed", json!({"uri": uri, "version": version}));
             }
             let count = last.filter(|last| !last.state.is_finished).map_or(0, |last| last.count) + usize::from(is_news);
-            self.published.insert(path, Published { uri, state, diagnostics, count, time: Instant::now() });
+            self.published
+                .insert(path, Published { uri, state, diagnostics, count, time: Instant::now(), outdated: None });
         }
     }
 }

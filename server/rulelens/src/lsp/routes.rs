@@ -125,9 +125,13 @@ impl std::fmt::Display for Panic {
 }
 
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+    catching(work)?
+}
+
+pub(super) fn catching<T>(work: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Err(anyhow!(Panic(text.unwrap_or("a panic").into())))
+        anyhow!(Panic(text.unwrap_or("a panic").into()))
     })
 }
 

@@ -16,6 +16,7 @@ use super::documents::{self, OpenDocument};
 use super::editor::Editor;
 use super::routes::Hooks;
 use super::types::{MessageType, Uri};
+use super::watching::OwnWatcher;
 use super::worker::Alarm;
 use crate::files::{self, FileSystem};
 use crate::search::Scope;
@@ -27,13 +28,15 @@ pub struct Session {
     waiting_writers: Mutex<usize>,
     /// Set while anyone waits to write, so that proofs make way.
     pub(super) interruption: AtomicBool,
-    pub(super) alarm: Alarm,
+    pub(super) proofs_due: Alarm,
+    pub(super) publication_due: Alarm,
     /// Versions change only while the workspace is locked for writing.
     pub(super) documents: Mutex<BTreeMap<Arc<Path>, OpenDocument>>,
     pub(super) folders: Mutex<Vec<PathBuf>>,
     pub(super) searched: Mutex<BTreeSet<Scope>>,
     /// The jobs that show progress, by their tokens.
     pub(super) cancellable: Mutex<BTreeMap<String, Arc<AtomicBool>>>,
+    pub(super) own_watcher: OnceLock<OwnWatcher>,
     pub(super) hooks: OnceLock<Hooks>,
     pub(super) is_shut_down: AtomicBool,
 }
@@ -46,11 +49,13 @@ impl Session {
             workspace: RwLock::new(Workspace::new(Arc::new(FileSystem))),
             waiting_writers: Mutex::default(),
             interruption: AtomicBool::default(),
-            alarm: Alarm::default(),
+            proofs_due: Alarm::default(),
+            publication_due: Alarm::default(),
             documents: Mutex::default(),
             folders: Mutex::default(),
             searched: Mutex::default(),
             cancellable: Mutex::default(),
+            own_watcher: OnceLock::new(),
             hooks: OnceLock::new(),
             is_shut_down: AtomicBool::default(),
         }
@@ -112,7 +117,7 @@ impl Session {
         count_writer(1);
         let workspace = self.workspace.write();
         count_writer(-1);
-        self.alarm.ring();
+        self.proofs_due.ring();
         workspace
     }
 

@@ -29,7 +29,7 @@ pub async fn run(register: fn(&mut Routes), mut input: impl AsyncRead + Unpin, o
     }));
     register(&mut routes);
     let (service, socket) = routes.finish(&session);
-    worker::start(session.clone());
+    worker::start(&session);
 
     let (mut feed, fed) = tokio::io::duplex(1 << 20);
     let read_to_end = async move {
@@ -59,5 +59,78 @@ async fn forward(mut outgoing: UnboundedReceiver<Outgoing>, mut client: Client) 
                 let _ = answer.send(response.into_parts().1);
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::Result;
+    use serde_json::{Value, json};
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    use super::*;
+
+    fn register(routes: &mut Routes) {
+        routes
+            .request("quick/panic", |session, _: Value| -> Result<()> { session.change(|_| panic!("under the lock")) });
+        routes.job("long/panic", |_, _: Value| -> Result<()> { panic!("in a job") });
+        routes.notification("silent/panic", |_, _: Value| panic!("in a notification"));
+        routes.job("long/endless", |job, _: Value| -> Result<()> {
+            loop {
+                job.stop_if_cancelled()?;
+                std::thread::sleep(Duration::from_millis(5));
+            }
+        });
+        routes.request("alive", |session, _: Value| Ok(session.read().is_settled()));
+    }
+
+    /// The responses, by id, to messages that are all sent at once after `initialize`.
+    async fn answers(messages: &[Value]) -> Vec<Value> {
+        let (mut editor, server) = tokio::io::duplex(1 << 16);
+        let frame = |message: &Value| {
+            let mut message = message.clone();
+            message["jsonrpc"] = "2.0".into();
+            format!("Content-Length: {}\r\n\r\n{message}", message.to_string().len())
+        };
+        let converse = async {
+            let params = json!({"processId": null, "rootUri": null, "capabilities": {}});
+            editor.write_all(frame(&json!({"id": 0, "method": "initialize", "params": params})).as_bytes()).await?;
+            editor.read_u8().await?;
+            editor.write_all(messages.iter().map(frame).collect::<String>().as_bytes()).await?;
+            editor.shutdown().await?;
+            let mut output = String::new();
+            editor.read_to_string(&mut output).await.map(|_| output)
+        };
+        let (input, output) = tokio::io::split(server);
+        let output = tokio::join!(run(register, input, output), converse).1.unwrap();
+        let bodies = output.split("Content-Length").skip(1).map(|message| message.split_once("\r\n\r\n").unwrap().1);
+        let mut answers: Vec<Value> = bodies.map(|body| serde_json::from_str(body).unwrap()).collect();
+        answers.retain(|answer| answer["method"].is_null());
+        answers.sort_by_key(|answer| answer["id"].as_i64());
+        answers
+    }
+
+    #[tokio::test]
+    async fn a_panic_answers_its_request_and_the_server_lives_on() {
+        let answers = answers(&[
+            json!({"id": 1, "method": "quick/panic", "params": {}}),
+            json!({"id": 2, "method": "long/panic", "params": {}}),
+            json!({"method": "silent/panic", "params": {}}),
+            json!({"id": 3, "method": "alive", "params": {}}),
+        ])
+        .await;
+        assert_eq!([&answers[0]["error"]["code"], &answers[1]["error"]["code"]], [-32603, -32603]);
+        assert!(answers[0]["error"]["message"].as_str().unwrap().ends_with("under the lock"));
+        assert_eq!(answers[2]["result"], true);
+    }
+
+    #[tokio::test]
+    async fn long_requests_hold_up_neither_other_requests_nor_their_cancellation() {
+        let endless = (1..=8).map(|id| json!({"id": id, "method": "long/endless", "params": {}}));
+        let cancel = (1..=8).map(|id| json!({"method": "$/cancelRequest", "params": {"id": id}}));
+        let alive = json!({"id": 9, "method": "alive", "params": {}});
+        let answers = answers(&Vec::from_iter(endless.chain([alive]).chain(cancel))).await;
+        assert!(answers[..8].iter().all(|answer| answer["error"]["code"] == -32800), "{answers:?}");
+        assert_eq!(answers[8]["result"], true);
     }
 }

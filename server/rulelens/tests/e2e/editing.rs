@@ -42,7 +42,7 @@ fn a_fault_comes_and_goes_with_edits_and_with_the_file() {
 
 #[test]
 fn columns_count_what_the_editor_counts() {
-    let sandbox = Sandbox::new(&[(MAIN, "finding `😀é`\nclass c\nif `😀é` and typo then c\n")]);
+    let sandbox = Sandbox::new(&[(MAIN, "finding `😀é`\nclass c\nif `😀é` and typo then c\nif `😀é` then c\n")]);
     for (offered, column) in [("utf-16", 13), ("utf-8", 16)] {
         let general = json!({"positionEncodings": [offered]});
         let mut editor = Editor::start_with(&sandbox, |params| params["capabilities"]["general"] = general);
@@ -238,4 +238,14 @@ fn closed_and_missing_files_and_impossible_positions_are_answered() {
         editor.replace(MAIN, "class", "lost");
         assert!(editor.hover(MAIN, "a\n").contains("finding a"));
     });
+}
+
+#[test]
+fn the_server_watches_the_disk_for_an_editor_that_cannot() {
+    let sandbox = Sandbox::new(&[(MAIN, "import \"lib.rulebase\"\n"), (LIB, CLEAN)]);
+    let mut editor = Editor::start_with(&sandbox, |params| params["capabilities"] = json!({}));
+    editor.open(MAIN);
+    assert_eq!(editor.codes(MAIN), NONE);
+    sandbox.write(LIB, DEAD);
+    editor.await_codes(LIB, &["dead-rule"]);
 }

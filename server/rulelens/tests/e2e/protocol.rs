@@ -64,3 +64,56 @@ fn the_server_ends_when_the_editor_dies_and_leaves_the_pipe_open() {
     process.wait().unwrap();
     assert_eq!(exit_status(&mut editor), Some(1));
 }
+
+/// Thirteen pigeons in twelve holes, which no solver refutes quickly.
+fn pigeonhole() -> String {
+    let seat = |pigeon, hole| format!("p{pigeon}_{hole}");
+    let mut text = String::from("class c\nif p0_0 then c\n");
+    for pigeon in 0..13 {
+        let seats = Vec::from_iter((0..12).map(|hole| seat(pigeon, hole)));
+        text += &format!("finding {}\nconstraint: {}\n", seats.join(", "), seats.join(" or "));
+        for (other, hole) in (0..pigeon).flat_map(|other| (0..12).map(move |hole| (other, hole))) {
+            text += &format!("constraint: not ({} and {})\n", seat(pigeon, hole), seat(other, hole));
+        }
+    }
+    text
+}
+
+#[test]
+fn a_proof_without_end_holds_up_nothing_and_an_edit_cancels_it() {
+    let sandbox = Sandbox::new(&[(MAIN, &pigeonhole()), ("rulelens.toml", "[proof]\nbudget = 1000000000000")]);
+    let mut editor = Editor::start(&sandbox);
+    editor.open(MAIN);
+    assert!(editor.hover(MAIN, "p0_0").contains("p0_0"));
+
+    let mut params = editor.document(MAIN);
+    params["range"] = editor.range_of(MAIN, "class");
+    params["context"] = json!({"diagnostics": [], "only": ["source.fixAll"]});
+    let fix_all = editor.ask("textDocument/codeAction", params);
+    let token = editor.wait_for("$/progress")["token"].take();
+    editor.notify("window/workDoneProgress/cancel", json!({"token": token}));
+    assert_eq!(editor.response(fix_all)["error"]["code"], -32800);
+
+    editor.replace(MAIN, "class c", "class c\nif if");
+    editor.await_codes(MAIN, &["syntax-error"]);
+    editor.open_text("other.rulebase", CLEAN);
+    assert!(editor.diagnostics("other.rulebase").is_empty());
+    editor.edit(MAIN, &json!({"start": {"line": 0, "character": 0}, "end": {"line": 9999, "character": 0}}), CLEAN);
+    assert!(editor.diagnostics(MAIN).is_empty());
+}
+
+#[test]
+fn the_budget_comes_from_the_settings() {
+    let sandbox = Sandbox::new(&[(MAIN, &pigeonhole()), ("rulelens.toml", "[proof]\nbudget = 10")]);
+    let ran = sandbox.run(&["check", "--format", "json"]);
+    assert_eq!((ran.status, &ran.json()[0]["code"]), (1, &json!("undecided")));
+}
+
+#[test]
+fn a_message_that_is_not_json_is_answered_with_an_error() {
+    let sandbox = Sandbox::new(&[]);
+    let mut editor = Editor::start(&sandbox);
+    editor.send_raw("{\"jsonrpc\": ");
+    editor.wait(|message| message["error"]["code"] == -32700);
+    assert_eq!(exit_status(&mut editor), Some(1));
+}

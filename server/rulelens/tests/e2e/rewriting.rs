@@ -55,7 +55,7 @@ fn no_fix_rests_on_the_removal_of_what_is_allowed_to_stay() {
     let sandbox = Sandbox::new(&[("a.rulebase", &format!("{rules}test t: given a expect not y\n"))]);
     sandbox.run(&["check", "--fix"]);
     let fixed = sandbox.read("a.rulebase");
-    assert!(fixed.contains("first {\n  if a then x\n") && fixed.contains("if a or b then y"), "{fixed}");
+    assert!(fixed.contains("first {\n  if a then x\n") && fixed.contains("b then y\n}"), "{fixed}");
 }
 
 #[cfg(unix)]

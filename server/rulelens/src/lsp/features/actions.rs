@@ -1,5 +1,7 @@
 //! Code actions: quick fixes, and fixing all that is safe to fix.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use rulelens_ide::{Action, ActionKind, FIX_ALL, Report};
 use serde::Deserialize;
@@ -75,6 +77,11 @@ fn spell(view: &View, action: Action, cause: Option<Report>, cursor: Position) -
 
 fn fix_all(job: &Job, uri: &Uri) -> Result<Option<WorkspaceEdit>> {
     let path = job.session.path(uri);
+    // Until then the file may turn out to be imported.
+    while job.session.read().is_searching_for_importers() {
+        job.stop_if_cancelled()?;
+        std::thread::sleep(Duration::from_millis(10));
+    }
     let fork = Some(job.session.read()).filter(|live| live.may_have_safe_fixes(&path)).map(|live| live.fork(&path));
     let Some(mut fork) = fork else { return Ok(None) };
     let _progress = job.progress("Proving which fixes are safe");

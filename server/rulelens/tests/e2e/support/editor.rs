@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::Sandbox;
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Editor<'a> {
     sandbox: &'a Sandbox,

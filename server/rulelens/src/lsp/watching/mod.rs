@@ -1,6 +1,8 @@
 //! Follows the disk: files that change, and files that import the open ones.
 
-use std::path::Path;
+mod own;
+
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -8,8 +10,9 @@ use itertools::Itertools;
 use rulelens_ide::{Format, SETTINGS_FILE, Workspace};
 use serde_json::json;
 
-use super::routes::guarded;
-use super::types::{DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams, WorkspaceFolder};
+pub use self::own::OwnWatcher;
+use super::routes::catching;
+use super::types::{DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams, MessageType, WorkspaceFolder};
 use super::{Routes, Session, worker};
 use crate::search::Scope;
 use crate::uri;
@@ -26,22 +29,28 @@ pub fn register(routes: &mut Routes) {
 }
 
 pub fn start(session: &Arc<Session>) {
-    if !session.editor.can("/workspace/didChangeWatchedFiles/dynamicRegistration") {
-        return;
-    }
-    const DELETIONS: u8 = 4;
     let rule_files = Format::all().flat_map(|format| format.extensions).map(|extension| format!("**/*.{extension}"));
     let others = session.hooks().watchers.iter().map(|(pattern, _)| pattern.glob().to_string());
-    let globs = rule_files.chain(others).chain([format!("**/{SETTINGS_FILE}")]);
+    let globs = rule_files.chain(others).chain([format!("**/{SETTINGS_FILE}")]).collect_vec();
+    if session.editor.can("/workspace/didChangeWatchedFiles/dynamicRegistration") {
+        return ask_editor_to_watch(session, &globs);
+    }
+    match OwnWatcher::start(session.clone(), &globs) {
+        Ok(watcher) => _ = session.own_watcher.set(watcher),
+        Err(error) => session.log(MessageType::Warning, format!("changes on disk will go unnoticed: {error}")),
+    }
+}
+
+fn ask_editor_to_watch(session: &Session, globs: &[String]) {
     // When a folder is deleted, editors report only the folder.
-    let watchers =
-        globs.map(|glob| json!({"globPattern": glob})).chain([json!({"globPattern": "**", "kind": DELETIONS})]);
-    let options = json!({"watchers": watchers.collect_vec()});
-    let registration = json!({"id": "files", "method": FILES_CHANGED, "registerOptions": options});
+    const DELETIONS: u8 = 4;
+    let deletions = json!({"globPattern": "**", "kind": DELETIONS});
+    let watchers = globs.iter().map(|glob| json!({"globPattern": glob})).chain([deletions]).collect_vec();
+    let registration = json!({"id": "files", "method": FILES_CHANGED, "registerOptions": {"watchers": watchers}});
     session.editor.request("client/registerCapability", json!({"registrations": [registration]}));
 }
 
-fn files_changed(session: &Session, paths: &[std::path::PathBuf]) -> Result<()> {
+fn files_changed(session: &Session, paths: &[PathBuf]) -> Result<()> {
     let mut workspace = session.write();
     paths.iter().for_each(|path| workspace.changed_on_disk(path));
     let touches_a_project = !workspace.is_settled();
@@ -79,7 +88,7 @@ pub fn search_for_importers(session: &Arc<Session>, workspace: &mut Workspace, f
     workspace.begin_search_for_importers();
     let session = session.clone();
     worker::spawn("search", move || {
-        let found = guarded(|| Ok(scopes.iter().flat_map(Scope::imports).collect_vec()));
+        let found = catching(|| scopes.iter().flat_map(Scope::imports).collect_vec());
         session.write().end_search_for_importers(found.unwrap_or_default());
     });
 }
