@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::Fault;
-use crate::{Declaration, Name, Outcome, Role, RuleBase, Statement, Status, Type, Value};
+use crate::{Declaration, Evaluator, Name, Outcome, Role, RuleBase, Statement, Status, Type, Value};
 
 impl RuleBase {
     /// The constraints that do not depend on a rule: it is judged over the cases that they allow.
@@ -86,7 +86,16 @@ impl<'a> Behaviour<'a> {
             names.filter(|name| self.base.role(name) == Role::Class).collect::<BTreeSet<_>>()
         });
         let differ = !first.is_empty() && !second.is_empty() && first.is_disjoint(&second);
-        differ && self.ever(|case| case.fired[one]) && !self.ever(|case| case.fired[one] != case.fired[other])
+        differ && self.ever(|case| case.fired[one]) && self.fire_together(one, other)
+    }
+
+    /// In every valid case, whatever the dangling tests come to.
+    fn fire_together(&self, one: usize, other: usize) -> bool {
+        let Some(evaluator) = Evaluator::new(self.base) else { return false };
+        self.base.guesses().iter().cartesian_product(&self.base.cases()).all(|(assumed, case)| {
+            let outcome = evaluator.run_assuming(case, assumed);
+            outcome.status == Status::Invalid || outcome.fired[one] == outcome.fired[other]
+        })
     }
 
     fn unreachable(&self, class: &Declaration) -> Vec<Fault> {
@@ -113,8 +122,13 @@ impl<'a> Behaviour<'a> {
             }
         };
         match &finding.ty {
-            Type::YesNo => fault(&Value::TRUE).into_iter().collect(),
-            Type::Listed(values) | Type::Set(values) if values.len() > 1 => values.iter().filter_map(fault).collect(),
+            Type::YesNo => {
+                let never_false = fault(&Value::FALSE).filter(|fault| matches!(fault, Fault::DeadValue(..)));
+                fault(&Value::TRUE).or(never_false).into_iter().collect()
+            }
+            Type::Listed(values) | Type::Set(values) if self.base.choices(finding).len() > 1 => {
+                values.iter().filter_map(fault).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -6,12 +6,13 @@ mod structure;
 
 use std::collections::BTreeSet;
 
-use crate::{Cycle, Evaluator, Name, RuleBase, Statement, Value};
+use crate::{Cycle, Evaluator, Name, RuleBase, Value};
 
 /// A diagnostic: its code, and what it is about. A `usize` is an index into the list of its kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
-    DanglingCondition(Statement, Name),
+    /// Once for the name, however often it is tested.
+    DanglingCondition(Name),
     Cycle(Cycle),
     /// The later rule, and the name.
     Contradiction(usize, Name),

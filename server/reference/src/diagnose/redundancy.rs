@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Fault;
-use crate::{Case, Cond, Evaluator, Name, Outcome, Quantifier, RuleBase};
+use crate::{Case, Cond, Evaluator, Outcome, Quantifier, RuleBase};
 
 impl RuleBase {
     /// A copy without a redundant rule, condition or constraint. Rules and constraints keep their indices.
@@ -42,8 +42,7 @@ impl RuleBase {
             Fault::RedundantCondition(rule, _) => before.fired[*rule] == after.fired[*rule],
             _ => before.status == after.status,
         };
-        let dangling = original.dangling_tests().into_iter().map(|(_, name, truth)| (name, truth)).unique();
-        dangling.powerset().all(|assumed: Vec<(Name, bool)>| {
+        original.guesses().into_iter().all(|assumed| {
             cases.iter().all(|case| agree(with.run_assuming(case, &assumed), without.run_assuming(case, &assumed)))
         })
     }

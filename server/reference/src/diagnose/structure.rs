@@ -20,6 +20,11 @@ impl RuleBase {
         tests.filter(|&(_, name, truth)| dangles(name, truth)).collect()
     }
 
+    /// Each set of dangling tests that might be true once the typos are put right.
+    pub fn guesses(&self) -> Vec<Vec<(Name, bool)>> {
+        self.dangling_tests().into_iter().map(|(_, name, truth)| (name, truth)).unique().powerset().collect()
+    }
+
     /// Every name that a condition or a computed value reads, with repeats.
     pub fn read_names(&self) -> Vec<Name> {
         let tested = self.all_conditions().into_iter().flat_map(|(_, condition)| condition.names());
@@ -29,7 +34,7 @@ impl RuleBase {
 
 pub(super) fn faults(base: &RuleBase) -> Vec<Fault> {
     let read = base.read_names();
-    let dangling = base.dangling_tests().into_iter().map(|(at, name, _)| Fault::DanglingCondition(at, name));
+    let dangling = base.dangling_tests().into_iter().map(|(_, name, _)| Fault::DanglingCondition(name));
     let unused = base.declared(Role::Finding).map(|finding| finding.name).filter(|name| !read.contains(name));
     let cycles = base.cycles().into_iter().map(Fault::Cycle);
     dangling.chain(cycles).chain(unused.map(Fault::UnusedFinding)).chain(useless_conclusions(base)).collect()
@@ -45,7 +50,8 @@ fn useless_conclusions(base: &RuleBase) -> Vec<Fault> {
         }
         _ => None,
     };
-    base.conclusions().filter_map(|conclusion| fault(conclusion.name, &conclusion.value)).collect_vec()
+    let declared = base.declared(Role::Hypothesis).map(|hypothesis| fault(hypothesis.name, &Expr::Const(Value::TRUE)));
+    base.conclusions().map(|conclusion| fault(conclusion.name, &conclusion.value)).chain(declared).flatten().collect()
 }
 
 /// Whether some test of the name is true of this word.
