@@ -147,6 +147,7 @@ pub(crate) mod sets {
     /// What can only stand between two things.
     pub const JOINERS: Kinds =
         COMPARISONS.and(CONNECTIVES).with(&[In, Of, Then, Comma, Bar, Plus, Times, Slash, Close]);
+    pub const LABELLED: Kinds = Kinds::of(&[Rule, Constraint, Assert, Requirement, Test]);
     pub const HEADS: Kinds =
         ROLES.with(&[Import, Optional, Let, If, Rule, Default, Constraint, Assert, Test, Cases, Requirement]);
 }

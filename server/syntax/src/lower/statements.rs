@@ -1,5 +1,7 @@
 //! What each kind of statement becomes.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 use rulelens_model::{Block, Broken, Expectation, Item, ItemKind, NameId, Role, Rule, Span, Test, Text, Value};
 use rustc_hash::FxHashSet;
@@ -7,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::{Lowerer, Outcome, Scope, Stop, declared_type};
 use crate::document::Anchor;
 use crate::fault::{Fault, excerpt};
-use crate::names::{Claim, Meaning};
+use crate::names::{Claim, Meaning, defined_meaning};
 use crate::token;
 use crate::tree::{Assignment, Form, Head, Ref, Shape, Statement};
 
@@ -60,6 +62,7 @@ impl<'a> Scope<'a> {
     }
 
     fn broken(self, statement: &'a Statement) -> Broken {
+        let constrains = statement.head() == Head::Constraint;
         let mut reads = Vec::new();
         let mut seen = FxHashSet::default();
         let mut pending = if matches!(statement.head(), Head::Declaration(_)) { vec![] } else { vec![statement] };
@@ -70,13 +73,16 @@ impl<'a> Scope<'a> {
             for word in words.filter_map(|node| self.lookup(statement, node)).filter(|&word| seen.insert(word)) {
                 match self.names.meaning(word) {
                     Meaning::Name(_) => reads.push(word),
-                    Meaning::Let => pending.extend(self.lets.statement(word)),
-                    Meaning::Nothing => {}
+                    // A broken `let` is an item that reads its own names, though it constrains nothing.
+                    Meaning::Let if constrains || self.lets.expansion(word).is_ok() => {
+                        pending.extend(self.lets.statement(word))
+                    }
+                    Meaning::Let | Meaning::Nothing => {}
                 }
             }
         }
         let concludes = self.doubted(statement).unique().collect();
-        Broken { concludes, reads, constrains: statement.head() == Head::Constraint }
+        Broken { concludes, reads, constrains }
     }
 }
 
@@ -163,10 +169,11 @@ impl<'a> Lowerer<'a> {
             }
         }
         let mut outcome = Ok(());
+        let own = LazyCell::new(|| defined_meaning(statement));
         if matches!(statement.form, Form::Declaration { .. } | Form::Let { .. }) {
             for node in statement.targets() {
-                let definers = self.scope.lookup(statement, node).map_or(&[][..], |name| names.definers(name));
-                let Some(first) = definers.first().filter(|it| (it.anchor, it.node) != (self.anchor, node)) else {
+                let first = self.scope.lookup(statement, node).and_then(|name| names.definer(name));
+                let Some(first) = first.filter(|it| (it.anchor, it.node) != (self.anchor, node)) else {
                     continue;
                 };
                 let complaint = match &first.meaning {
@@ -174,8 +181,7 @@ impl<'a> Lowerer<'a> {
                     _ => "is already defined by `let`".into(),
                 };
                 report(node, &complaint, statements(first.anchor)[first.node].extent.span(first.anchor));
-                let own = definers.iter().find(|definer| definer.anchor == self.anchor);
-                if first.meaning == Meaning::Let || own.is_some_and(|own| own.meaning != first.meaning) {
+                if first.meaning == Meaning::Let || own.as_ref() != Some(&first.meaning) {
                     outcome = Err(Stop::Silent);
                 }
             }

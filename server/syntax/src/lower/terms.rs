@@ -194,7 +194,7 @@ impl<'a> Lowerer<'a> {
         };
         let written = print::name(self.scope.base.text(name));
         let example = match self.profile(name).and_then(|profile| profile.listed()) {
-            Some(values) => format!("= {}", print::value(self.scope.base, name, &values[0])),
+            Some(values) => format!("= {}", print::listed(&values[0])),
             None if self.sort(operand) == Some(Sort::Words) => "= …".into(),
             None => "> …".into(),
         };

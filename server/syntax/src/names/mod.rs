@@ -20,18 +20,26 @@ pub(crate) struct Names {
     uses: IdMap<NameId, Uses>,
     inference: Inference,
     claims: FxHashMap<Claim, SmallVec<[Anchor; 2]>>,
-    /// Mentions to drop. Each list is swept once, however many of its statements went.
-    withdrawn: FxHashMap<NameId, FxHashSet<Anchor>>,
-    /// The names whose definitions were touched.
+    pending: Pending,
+}
+
+/// Changes wait here, so that each list is swept once however many of its statements went.
+#[derive(Clone, Default)]
+struct Pending {
+    lost_mentions: FxHashMap<NameId, FxHashSet<Anchor>>,
+    /// Statements whose definitions and claims no longer hold, and what those were for.
+    retracted: FxHashSet<Anchor>,
     redefined: Vec<NameId>,
-    contested: Vec<Claim>,
+    contested: FxHashSet<Claim>,
+    definers: Vec<(NameId, Definer)>,
+    claims: Vec<(Claim, Anchor)>,
 }
 
 #[derive(Clone, Default)]
 struct Uses {
     meaning: Meaning,
     /// In source order, once settled. The first counts.
-    definers: Vec<Definer>,
+    definers: SmallVec<[Definer; 1]>,
     mentions: SmallVec<[Anchor; 4]>,
 }
 
@@ -85,10 +93,6 @@ impl Names {
         self.uses[name].definers.first()
     }
 
-    pub fn definers(&self, name: NameId) -> &[Definer] {
-        &self.uses[name].definers
-    }
-
     pub fn is_concluded(&self, name: NameId) -> bool {
         self.inference.has_votes(name)
     }
@@ -118,7 +122,7 @@ impl Names {
         let lacks = |words: &[NameId], word: &NameId| words.binary_search(word).is_err();
         let lost: SmallVec<[NameId; 8]> = old_words.iter().copied().filter(|word| lacks(&new_words, word)).collect();
         new_words.retain(|word| lacks(&old_words, word));
-        lost.iter().for_each(|&word| _ = self.withdrawn.entry(word).or_default().insert(anchor));
+        lost.iter().for_each(|&word| _ = self.pending.lost_mentions.entry(word).or_default().insert(anchor));
         new_words.iter().for_each(|&word| self.uses[word].mentions.push(anchor));
 
         let [old_votes, new_votes] =
@@ -138,45 +142,43 @@ impl Names {
     }
 
     fn retract(&mut self, anchor: Anchor, statement: &Statement, base: &mut RuleBase) {
+        self.pending.retracted.insert(anchor);
+        self.pending.contested.extend(Claim::of(statement, base));
         if matches!(statement.head(), Head::Declaration(_) | Head::Let) {
-            for node in statement.targets() {
-                let name = base.intern(&statement.spelling(node));
-                self.uses[name].definers.retain(|definer| definer.anchor != anchor);
-                self.redefined.push(name);
-            }
-        }
-        if let Some(claim) = Claim::of(statement, base) {
-            self.claims.entry(claim.clone()).or_default().retain(|claimant| *claimant != anchor);
-            self.contested.push(claim);
+            self.pending.redefined.extend(statement.targets().map(|node| base.intern(&statement.spelling(node))));
         }
     }
 
     fn record(&mut self, anchor: Anchor, statement: &Statement, base: &mut RuleBase) {
+        self.pending.claims.extend(Claim::of(statement, base).map(|claim| (claim, anchor)));
         if let Some(meaning) = defined_meaning(statement) {
-            for node in statement.targets() {
-                let name = base.intern(&statement.spelling(node));
-                self.uses[name].definers.reserve_exact(1);
-                self.uses[name].definers.push(Definer { anchor, node, meaning: meaning.clone() });
-                self.redefined.push(name);
-            }
-        }
-        if let Some(claim) = Claim::of(statement, base) {
-            let claimants = self.claims.entry(claim.clone()).or_default();
-            claimants.push(anchor);
-            if claimants.len() > 1 || matches!(claim, Claim::Default(_)) {
-                self.contested.push(claim);
-            }
+            let definer =
+                |node| (base.intern(&statement.spelling(node)), Definer { anchor, node, meaning: meaning.clone() });
+            self.pending.definers.extend(statement.targets().map(definer));
         }
     }
 
     /// `precedence` orders rival statements.
     pub fn settle<Key: Ord>(&mut self, precedence: impl Fn(Anchor) -> Key) -> Settled {
-        for (name, anchors) in std::mem::take(&mut self.withdrawn) {
+        let Pending { lost_mentions, retracted, mut redefined, mut contested, definers, claims } =
+            std::mem::take(&mut self.pending);
+        for (name, anchors) in lost_mentions {
             self.uses[name].mentions.retain(|anchor| !anchors.contains(anchor));
         }
+
+        for claim in &contested {
+            self.claims.entry(claim.clone()).or_default().retain(|anchor| !retracted.contains(anchor));
+        }
+        self.claims.reserve(claims.len());
+        for (claim, anchor) in claims {
+            let claimants = self.claims.entry(claim.clone()).or_default();
+            claimants.push(anchor);
+            if claimants.len() > 1 || matches!(claim, Claim::Default(_)) {
+                contested.insert(claim);
+            }
+        }
         let mut rivals = Vec::new();
-        let mut redefined = std::mem::take(&mut self.redefined);
-        for claim in std::mem::take(&mut self.contested).into_iter().collect::<FxHashSet<_>>() {
+        for claim in contested {
             if let Claim::Default(name) = claim {
                 redefined.push(name);
             }
@@ -188,8 +190,12 @@ impl Names {
                 _ => _ = self.claims.remove(&claim),
             }
         }
+
+        redefined.extend(definers.iter().map(|(name, _)| name));
         redefined.sort_unstable();
         redefined.dedup();
+        redefined.iter().for_each(|&name| self.uses[name].definers.retain(|it| !retracted.contains(&it.anchor)));
+        definers.into_iter().for_each(|(name, definer)| self.uses[name].definers.push(definer));
         for &name in &redefined {
             let definers = &mut self.uses[name].definers;
             definers.sort_by_cached_key(|definer| (precedence(definer.anchor), definer.node));
@@ -219,7 +225,7 @@ fn words(statement: Option<&Statement>, base: &mut RuleBase) -> SmallVec<[NameId
     words
 }
 
-fn defined_meaning(statement: &Statement) -> Option<Meaning> {
+pub(crate) fn defined_meaning(statement: &Statement) -> Option<Meaning> {
     let profile = match (&statement.form, statement.head()) {
         (_, Head::Let) => return Some(Meaning::Let),
         (&Form::Declaration { role, optional, is_set, ty, .. }, _) => {

@@ -15,6 +15,7 @@ pub(super) fn explain(text: &str, tokens: &[Token], failure: Failure) -> Fault {
         Scene::bad_character,
         Scene::bad_start,
         Scene::keyword_as_name,
+        Scene::bad_heading,
         Scene::misspelt_keyword,
         Scene::habit,
         Scene::unclosed_parenthesis,
@@ -107,6 +108,21 @@ impl Scene<'_> {
         Some(Fault::syntax(keyword.extent, message))
     }
 
+    fn bad_heading(&self) -> Option<Fault> {
+        let [keyword, label] = *self.before else { return None };
+        let found = self.rest.first().filter(|_| LABELLED.has(keyword.kind) && self.expected.has(Kind::Colon))?;
+        match self.rest.iter().position(|token| token.kind == Kind::Colon) {
+            Some(colon) => Some(Fault::syntax(
+                label.extent.to(self.rest[colon.checked_sub(1)?].extent),
+                "this is not one word. Join its parts with `_`, or put it in backticks",
+            )),
+            None if JOINERS.has(found.kind) => {
+                Some(Fault::syntax(keyword.extent, format!("expected `:` after {}", self.show(keyword))))
+            }
+            None => None,
+        }
+    }
+
     fn misspelt_keyword(&self) -> Option<Fault> {
         let found = *self.rest.first().filter(|token| token.kind == Kind::Word)?;
         let keyword = Kinds::of(&[intended(self.text, found, self.expected)?]).keywords().next();
@@ -182,7 +198,7 @@ impl Scene<'_> {
             Some(Kind::Cf) if !expects(Kind::Open) => "a certainty between 0 and 1",
             _ if expects(Kind::Known) && wants_value => "a value",
             _ if expects(Kind::Known) => "a condition",
-            Some(Kind::Colon) if expects(Kind::Text) => "a type such as `int`, or values such as `low | high`",
+            Some(Kind::Colon) if expects(Kind::Text) => "a type (`int`) or values (`low | high`)",
             _ if expects(Kind::Word) && expects(Kind::Text) => "a value",
             _ if expects(Kind::Word) && expects(Kind::Not) && self.has_passed(Kind::Then) => "a conclusion",
             _ if expects(Kind::Word) => "a name",

@@ -138,7 +138,8 @@ impl Reader<'_> {
         let column = |at: usize| token::column(self.text, self.tokens[at].extent.start as usize);
         let first = self.tokens[tail.start].kind;
         let is_rule = self.tokens[tail.clone()].iter().any(|token| token.kind == Kind::Then);
-        let continues = JOINERS.has(first) || matches!(first, Kind::Given | Kind::Expect | Kind::Colon);
+        let is_clause = self.tokens[head].kind == Kind::Test && matches!(first, Kind::Given | Kind::Expect);
+        let continues = is_clause || JOINERS.with(&[Kind::Colon]).has(first);
         // Deleting a keyword leaves the space after it.
         is_rule || (!continues && column(tail.start) <= column(head) + 1)
     }

@@ -42,14 +42,17 @@ fn starts_statement(before: &[Token], rest: &[Token]) -> bool {
     }
 }
 
-/// `finding` after `optional`, and `if` after `rule name:`.
+/// `finding` after `optional`, `if` after `rule name:`, and a keyword in a label of several words.
 fn continues_heading(before: &[Token], token: Token) -> bool {
-    match (before[0].kind, before.len()) {
-        (Kind::Optional, 1) => ROLES.has(token.kind),
-        (Kind::Rule, length) if token.kind == Kind::If && length < 10 => {
-            let colon = before.iter().position(|token| token.kind == Kind::Colon);
-            colon.map_or(length <= 2 && !token.starts_line, |colon| colon + 1 == length)
-        }
-        _ => false,
+    const LONGEST_HEADING: usize = 12;
+    let head = before[0].kind;
+    if head == Kind::Optional {
+        return before.len() == 1 && ROLES.has(token.kind);
     }
+    LABELLED.has(head)
+        && before.len() < LONGEST_HEADING
+        && match before.iter().position(|token| token.kind == Kind::Colon) {
+            Some(colon) => (head, token.kind, colon + 1) == (Kind::Rule, Kind::If, before.len()),
+            None => !token.starts_line,
+        }
 }

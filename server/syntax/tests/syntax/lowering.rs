@@ -1,5 +1,4 @@
 use rulelens_model::{Expr, Source};
-use rulelens_reference::Options;
 use rulelens_syntax::Program;
 
 use crate::support::*;
@@ -170,11 +169,7 @@ fn a_chain_is_one_leaf() {
 #[test]
 fn generated_rule_bases_have_no_errors_in_any_layout() {
     for seed in 0..400 {
-        let text = rulelens_reference::print(
-            &rulelens_reference::generate(seed, Options { opaque: true, ..Options::EXACT }),
-            seed,
-        )
-        .text;
+        let text = generated(seed);
         assert_eq!(errors(&Program::from_text(&text)), [""; 0], "{text}");
     }
 }

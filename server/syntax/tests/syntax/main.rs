@@ -1,2 +1,9 @@
+mod editor;
+mod edits;
+mod errors;
+mod format;
+mod imports;
+mod limits;
 mod lowering;
+mod rewrite;
 mod support;

@@ -1,7 +1,11 @@
 //! Views of a program that do not depend on ids.
 
+use std::ops::Range;
+use std::path::Path;
+
 use itertools::Itertools;
 use rulelens_model::{Block, Expectation, Item, ItemKind, NameId, RuleBase, Source, Span};
+use rulelens_reference::Options;
 use rulelens_syntax::{Program, print};
 
 pub fn text_of(program: &Program, span: Span) -> String {
@@ -82,4 +86,123 @@ pub fn declarations(program: &Program) -> Vec<String> {
         format!("{optional}{} {}: {set}{}{default}", declared.role, base.text(name), declared.ty)
     });
     described.collect()
+}
+
+pub fn open(files: &[(&str, &str)]) -> Program {
+    Program::open(Path::new(files[0].0), files[0].1, reader(files)).0
+}
+
+pub fn reader(files: &[(&str, impl AsRef<str>)]) -> impl FnMut(&Path) -> Result<String, String> {
+    move |path| {
+        let file = files.iter().find(|(name, _)| Path::new(name) == path);
+        file.map(|(_, text)| text.as_ref().into()).ok_or("there is no such file".into())
+    }
+}
+
+/// How many seeds a property is tried on. Set `RULELENS_SEEDS` to search further.
+pub fn seeds() -> u64 {
+    std::env::var("RULELENS_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(40)
+}
+
+/// A random rule base in a random layout.
+pub fn generated(seed: u64) -> String {
+    rulelens_reference::print(&rulelens_reference::generate(seed, Options { opaque: true, ..Options::EXACT }), seed)
+        .text
+}
+
+const PIECES: &[&str] = &[
+    "\n",
+    "\n",
+    "\r\n",
+    "\r",
+    " ",
+    "  ",
+    "\t",
+    "\u{A0}",
+    "\u{FEFF}",
+    "😀",
+    "𝒳",
+    "é",
+    "e\u{301}",
+    "\"",
+    "`",
+    "“",
+    "(",
+    ")",
+    "{",
+    "}",
+    "\n}\n",
+    "#",
+    "# note\n",
+    "# rulelens: allow(cycle)\n",
+    ",",
+    ":",
+    "|",
+    "..",
+    " = ",
+    " < ",
+    "-",
+    "1",
+    "0.5",
+    "x",
+    "high",
+    " if ",
+    "\nif ",
+    " then ",
+    " and ",
+    " or ",
+    " not ",
+    " in ",
+    "first",
+    "\nfirst {\n",
+    "\nrule r: ",
+    "\nfinding ",
+    "\nclass ",
+    "optional ",
+    "\nlet ",
+    "\ndefault ",
+    "\ntest t: ",
+    " given ",
+    " expect ",
+    "\nif rash then x = y\n",
+    "\nif x = 1 then y = x\n",
+    "\nif cough then y = 2\n",
+    "\nlet x = y\n",
+    "\nlet y = adult_age + 1\n",
+    "\nlet high = x\n",
+    "\nfinding x: low | high\n",
+    "\nhypothesis y: int\n",
+    "\ndefault age = adult_age\n",
+    "\nimport \"a\"\n",
+    "\nimport \"b\"\n",
+    "\nimport \"main\"\n",
+    "\nimport \"gone\"\n",
+    "\nconstraint c: x\n",
+    "\ntest t: given x\n",
+];
+
+/// Some bytes of the text, and what to put there.
+pub fn random_edit(text: &str, random: &mut fastrand::Rng) -> (Range<usize>, String) {
+    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |before| before + 1);
+    let mut stretch = || {
+        let start = text.floor_char_boundary(random.usize(..=text.len()));
+        let longest = [0, 0, 1, 6, 40, 150][random.usize(..6)];
+        let end = text.floor_char_boundary(start + random.usize(..=longest));
+        if random.bool() { line_start(start)..line_start(end) } else { start..end }
+    };
+    let (bytes, copied) = (stretch(), stretch());
+    let inserted = match random.usize(..5) {
+        0 => "",
+        1 => &text[copied],
+        _ => PIECES[random.usize(..PIECES.len())],
+    };
+    (bytes, inserted.into())
+}
+
+pub fn damaged(mut text: String, edits: usize, random: &mut fastrand::Rng) -> String {
+    for _ in 0..edits {
+        let (bytes, inserted) = random_edit(&text, random);
+        text.replace_range(bytes, &inserted);
+    }
+    text
 }
