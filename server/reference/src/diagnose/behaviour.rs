@@ -86,7 +86,16 @@ impl<'a> Behaviour<'a> {
             names.filter(|name| self.base.role(name) == Role::Class).collect::<BTreeSet<_>>()
         });
         let differ = !first.is_empty() && !second.is_empty() && first.is_disjoint(&second);
-        differ && self.ever(|case| case.fired[one]) && self.fire_together(one, other)
+        let follows = |rule: usize, source: usize| {
+            let mut deciding = self.base.earlier_in_block(rule).chain([rule]);
+            deciding.any(|rule| self.base.depends_on_rule(&self.base.rules[rule].condition, source))
+        };
+        // One rule that merely passes on what the other concluded is a chain, not a second opinion.
+        differ
+            && !follows(one, other)
+            && !follows(other, one)
+            && self.ever(|case| case.fired[one])
+            && self.fire_together(one, other)
     }
 
     /// In every valid case, whatever the dangling tests come to.
