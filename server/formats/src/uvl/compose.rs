@@ -7,8 +7,8 @@ use rulelens_model::{Code, Diagnostic, Span, Subject};
 use rustc_hash::FxHashMap;
 
 use super::document::{Document, Feature, Group, Import};
-use super::files::{Files, ReadFile};
 use super::parse::parse;
+use crate::files::{Files, ReadFile};
 
 /// Importing a file many times over multiplies its features.
 const MAX_FEATURES: usize = 1_000_000;

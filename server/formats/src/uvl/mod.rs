@@ -2,7 +2,6 @@
 
 mod compose;
 mod document;
-pub(crate) mod files;
 mod lower;
 mod parse;
 mod wording;
@@ -14,7 +13,7 @@ use rulelens_model::{Change, Diagnostic, ItemId, Place, RuleBase, Source, Span, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::compose::{Composition, import_path};
-use self::files::{Files, ReadFile};
+use crate::files::{Files, ReadFile};
 
 pub struct FeatureModel {
     files: Files,

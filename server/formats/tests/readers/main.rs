@@ -1,4 +1,5 @@
 //! UVL and CLIPS, from their text to what is reported.
 
+mod clips;
 mod support;
 mod uvl;

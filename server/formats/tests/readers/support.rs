@@ -80,3 +80,8 @@ pub fn corpus(format: &str) -> (PathBuf, serde_json::Value) {
     let expected = serde_json::from_str(&read_from_disk(&folder.join("expected.json")).unwrap()).unwrap();
     (folder, expected)
 }
+
+#[track_caller]
+pub fn assert_reports(found: Vec<String>, starts: &[&str]) {
+    assert!(found.len() == starts.len() && found.iter().zip(starts).all(|(a, b)| a.starts_with(b)), "{found:#?}");
+}

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rulelens_formats::uvl::{FeatureModel, imports};
 
-use crate::support::Folder;
+use crate::support::{Folder, assert_reports};
 
 const CAR: &str = "features\n\tCar\n\t\toptional\n\t\t\tRadio {Price 2}\n\t\t\t\"Sun roof\" {Price 5}\n";
 
@@ -31,11 +31,6 @@ fn car(constraints: &str) -> String {
 fn fixed(text: &str) -> String {
     let folder = Folder(&[("m.uvl", text)]);
     folder.fixed(&read(folder))
-}
-
-#[track_caller]
-fn assert_reports(found: Vec<String>, starts: &[&str]) {
-    assert!(found.len() == starts.len() && found.iter().zip(starts).all(|(a, b)| a.starts_with(b)), "{found:#?}");
 }
 
 #[test]
