@@ -1,7 +1,7 @@
 //! The names of the model. A fact of constants is a yes/no name, spelt as the fact without its parentheses.
 
 use itertools::Itertools;
-use rulelens_model::{Declaration, NameId, Role, RuleBase, Span, Type, Value};
+use rulelens_model::{Declaration, NameId, Role, RuleBase, Span, Text, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exactness::is_ground;
@@ -13,7 +13,7 @@ use crate::clips::read::form::Form;
 const OPPOSITES: [[&str; 2]; 6] =
     [["yes", "no"], ["Yes", "No"], ["YES", "NO"], ["true", "false"], ["True", "False"], ["TRUE", "FALSE"]];
 
-/// How many of the rules that may assert a pattern's fact its documentation names.
+/// How many of the assertions that can match a pattern its documentation names.
 const MOST_NAMED: usize = 5;
 
 /// All that the program says of one fact of constants.
@@ -27,6 +27,8 @@ struct Usage {
     /// It may also come about in a way that the model does not follow.
     is_unforeseen: bool,
     is_dangling: bool,
+    /// Where it comes from, for when no rule is sure to assert it.
+    doc: Option<Text>,
 }
 
 pub struct Facts {
@@ -68,7 +70,9 @@ impl Facts {
             let role = |is_tested| if is_tested { Role::Hypothesis } else { Role::Class };
             let meaning = match opposites(analysis, text, &usages) {
                 _ if usage.is_dangling => (base.intern(text), Value::TRUE),
-                _ if !usage.is_concluded => (declare(base, text, given.clone()), Value::TRUE),
+                _ if !usage.is_concluded => {
+                    (declare(base, text, Declaration { doc: usage.doc.clone(), ..given.clone() }), Value::TRUE)
+                }
                 Some((subject, value, pair)) => {
                     let is_tested = pair.iter().any(|value| usages[&format!("{subject} {value}")].is_tested);
                     let declaration =
@@ -130,6 +134,7 @@ fn usages(analysis: &Analysis) -> FxHashMap<String, Usage> {
         let is_followed = |supply: &Supply| supply.is_plain && supply.origin != Origin::Elsewhere;
         let standing = analysis.standings[need];
         usage.is_tested = true;
+        usage.doc = Some(provenance(analysis, need));
         usage.is_initial |= pattern.relation() == INITIAL_FACT && !usage.is_concluded;
         usage.is_dangling = matches!(standing, Standing::Unmet(..));
         usage.is_unforeseen =
@@ -140,20 +145,22 @@ fn usages(analysis: &Analysis) -> FxHashMap<String, Usage> {
 
 /// A finding that stands for there being a match of a pattern, declared where the first such fact is asserted.
 pub fn approximate(analysis: &Analysis, index: usize) -> Declaration {
-    let supplies =
-        analysis.matching.needs_of[index].last().into_iter().flat_map(|&need| analysis.matching.supplies(need));
-    let supplies = supplies.take(MOST_NAMED).collect_vec();
-    let source = |supply: &&Supply| match supply.origin {
+    let needs = analysis.matching.needs_of[index].iter().copied();
+    let narrowest = needs.min_by_key(|&need| analysis.matching.supplies(need).take(MOST_NAMED + 1).count());
+    let first = narrowest.and_then(|need| analysis.matching.supplies(need).next());
+    let span = first.map_or(analysis.program.patterns[index].form.span, |supply| supply.form.span);
+    Declaration { doc: narrowest.map(|need| provenance(analysis, need)), ..finding(span) }
+}
+
+fn provenance(analysis: &Analysis, need: usize) -> Text {
+    let source = |supply: &Supply| match supply.origin {
         Origin::Rule(rule) => analysis.program.rules[rule].label.as_str(),
         Origin::Start => "the initial facts",
         Origin::Elsewhere => "a function",
     };
-    let doc = match supplies.iter().map(source).unique().join(", ") {
-        none if none.is_empty() => {
-            "Nothing here asserts such a fact: it is taken to come from the host program.".into()
-        }
-        sources => format!("Among what can assert such a fact: {sources}."),
-    };
-    let span = supplies.first().map_or(analysis.program.patterns[index].form.span, |supply| supply.form.span);
-    Declaration { doc: Some(doc.into()), ..finding(span) }
+    let mut supplies = analysis.matching.supplies(need);
+    match supplies.by_ref().take(MOST_NAMED).map(source).unique().join(", ") {
+        none if none.is_empty() => "Nothing here asserts it, so it is taken to come from outside.".into(),
+        sources => format!("It can come from {sources}{}.", supplies.next().map_or("", |_| " and more")).into(),
+    }
 }

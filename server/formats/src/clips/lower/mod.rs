@@ -113,7 +113,8 @@ impl Lowering<'_, '_> {
             self.joined(parts, true, ends.map_or(name_span, |(first, last)| Span { end: last.span.end, ..first.span }));
         let mut concluded = supplies.iter().map(|supply| (self.facts.of(supply.form), supply.form.span)).collect_vec();
         if !is_exact || concluded.is_empty() || rule.actions.iter().any(|action| action.head() != "assert") {
-            let fires = Declaration::new(Role::Class, Type::YesNo, Some(nowhere));
+            let doc = Some("Stands for what the rule does besides asserting facts.".into());
+            let fires = Declaration { doc, ..Declaration::new(Role::Class, Type::YesNo, Some(nowhere)) };
             concluded
                 .push(((declare(&mut self.base, &format!("{} (fires)", rule.label), fires), Value::TRUE), nowhere));
         }
