@@ -5,6 +5,7 @@ use rulelens_checks as checks;
 use rulelens_logic::Limits;
 use rulelens_model::{Expectation, Given, ItemId, ItemKind, NameId, RuleBase, ValueSet, nearest};
 
+use crate::coverage::obstacle;
 use crate::{Case, Location, Model};
 
 /// Stands for an empty list of explanations.
@@ -30,6 +31,7 @@ pub struct Step {
 
 /// `question` is a name, or `name = value`.
 pub fn conclusion(model: &Model, question: &str, case: &[Given], limits: Limits) -> Result<Explanation, String> {
+    obstacle(model).map_or(Ok(()), Err)?;
     let (name, set) = parse_question(model.base(), question)?;
     let explanation = checks::explain(model.base(), case, name, set, limits).map_err(|refusal| refusal.to_string())?;
     Ok(spell(model, explanation))
@@ -37,6 +39,7 @@ pub fn conclusion(model: &Model, question: &str, case: &[Given], limits: Limits)
 
 /// One explanation for each name that decides the test's outcome.
 pub fn test(model: &Model, id: ItemId, limits: Limits) -> Result<Vec<Explanation>, String> {
+    obstacle(model).map_or(Ok(()), Err)?;
     let item = model.base().item(id);
     let ItemKind::Test(test) = &item.kind else { return Err(format!("{} is no test", model.mention(id))) };
     let expected = match test.expectation {

@@ -19,6 +19,7 @@ pub mod explain;
 mod format;
 mod given;
 mod hover;
+mod located;
 pub mod markdown;
 pub mod navigation;
 mod project;

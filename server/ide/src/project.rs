@@ -9,6 +9,7 @@ use rulelens_checks::{Progress, Verifier};
 use rulelens_logic::Prover;
 use rulelens_model::{Diagnostic, Fix, Given, ItemId, Witness};
 
+use crate::located::{self, ByFile};
 use crate::{Disk, Model, Settings, coverage};
 
 pub struct Project {
@@ -21,6 +22,8 @@ pub struct Project {
     proofs: Mutex<Proofs>,
     /// A copy of what the verifier has found, so that readers need not wait for it.
     findings: Mutex<Findings>,
+    /// As of a stamp.
+    located: Mutex<(u64, Arc<ByFile>)>,
 }
 
 struct Proofs {
@@ -59,8 +62,8 @@ impl Project {
         let mut coverage = coverage::State::default();
         coverage.absorb(&model, None);
         let proofs = Mutex::new(Proofs::new(&model, &settings));
-        let (is_new, findings) = (AtomicBool::new(true), Mutex::default());
-        let mut project = Self { coverage, model, settings, is_edited: false, is_new, proofs, findings };
+        let (is_new, findings, located) = (AtomicBool::new(true), Mutex::default(), Mutex::default());
+        let mut project = Self { coverage, model, settings, is_edited: false, is_new, proofs, findings, located };
         project.restamp();
         project
     }
@@ -143,6 +146,16 @@ impl Project {
         }
         let refined = verdicts.into_iter().filter_map(|verdict| self.model.source().refine(verdict));
         refined.unique_by(|it| (it.code, it.span, self.model.render(&it.message))).collect()
+    }
+
+    pub(crate) fn located(&self) -> Arc<ByFile> {
+        let (stamp, (cached_at, cached)) = (self.stamp(), self.located.lock().clone());
+        if cached_at == stamp {
+            return cached;
+        }
+        let fresh = Arc::new(located::by_file(self));
+        *self.located.lock() = (stamp, fresh.clone());
+        fresh
     }
 
     pub(crate) fn has_ever_finished(&self) -> bool {

@@ -1,9 +1,7 @@
 //! Diagnostics as people and scripts see them: located, and with their messages spelled out.
 
-use std::path::Path;
 use std::str::FromStr;
 
-use itertools::Itertools;
 use ropey::Rope;
 use rulelens_model::{
     Code, Diagnostic, Given, ItemId, Message, Place, Related, RuleBase, Severity, Span, Subject, Text, Value,
@@ -177,16 +175,21 @@ impl Model {
         })
     }
 
-    /// The conditions in a file that proofs do not decide, as they stand in it.
-    pub fn opaque_conditions(&self, path: &Path) -> Vec<Location> {
+    /// The conditions that proofs do not decide, in no particular order.
+    pub fn opaque_conditions(&self) -> Vec<Location> {
         let base = self.base();
-        let opaque = rulelens_checks::opaque_conditions(base, self.items_in(path, 0..usize::MAX)).into_iter();
-        let located = opaque.filter_map(|(item, node)| self.location(base.item(item).nodes[node].span));
-        located.sorted_by_key(|at| at.place.bytes.start).dedup().collect()
+        let opaque = rulelens_checks::opaque_conditions(base, base.items().map(|(id, _)| id));
+        opaque.into_iter().filter_map(|(item, node)| self.location(base.item(item).nodes[node].span)).collect()
     }
 
-    /// The errors that leave the rule base without a meaning to evaluate.
+    /// All that keeps cases from being evaluated.
     pub fn errors(&self) -> Vec<Report> {
+        let inexact = self.source().inexact().and_then(|cause| self.report(&cause));
+        self.reading_errors().into_iter().chain(inexact).collect()
+    }
+
+    /// The parts of the text that could not be understood.
+    pub fn reading_errors(&self) -> Vec<Report> {
         let diagnostics = self.source().diagnostics();
         let errors =
             diagnostics.iter().filter(|found| is_reading_error(found.code) && found.severity == Severity::Error);

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -101,6 +103,9 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut draft = tempfile::Builder::new().prefix(".rulelens-").suffix(".tmp").make_in(folder, create)?;
     if let Some(existing) = existing {
         ensure!(!existing.permissions().readonly(), "it is read-only");
+        // Only some users may give a file away, and the others can still write it.
+        #[cfg(unix)]
+        let _ = std::os::unix::fs::fchown(draft.as_file(), Some(existing.uid()), Some(existing.gid()));
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.write_all(bytes)?;

@@ -10,20 +10,24 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use rulelens_ide::{Disk, Format, SETTINGS_FILE, SettingsFinder};
 
+use crate::cli::note;
 use crate::files::{FileSystem, absolute, cannot_read, shown};
 
 /// The rule files that paths on a command line stand for: absolute, sorted, and without the excluded ones.
 pub fn rule_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let settings = Arc::new(SettingsFinder::new(Arc::new(FileSystem)));
-    let here = [PathBuf::from(".")];
     let mut files = Vec::new();
-    for path in if paths.is_empty() { &here } else { paths }.iter().map(|path| absolute(path)) {
+    for path in or_current_folder(paths) {
         if path.is_dir() {
-            let (found, errors) = walk(&Scope { folder: path, is_deep: true }, &settings);
+            let scope = Scope { folder: path, is_deep: true };
+            let (found, errors) = walk(&scope, &settings);
             errors.into_iter().min().map_or(Ok(()), |error| Err(anyhow!("cannot search {error}")))?;
+            if found.is_empty() {
+                note(format_args!("There are no rule files in {}", shown(&scope.folder)));
+            }
             files.extend(found);
         } else if settings.of(&path).excludes(&path, false) {
-            crate::cli::note(format_args!("{} was left out: {SETTINGS_FILE} excludes it", shown(&path)));
+            note(format_args!("{} was left out: {SETTINGS_FILE} excludes it", shown(&path)));
         } else {
             require_known_format(&path)?;
             files.push(path);
@@ -31,6 +35,10 @@ pub fn rule_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     }
     refuse_faulty(&settings)?;
     Ok(files.into_iter().sorted().dedup().collect())
+}
+
+pub fn or_current_folder(paths: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("."))).map(absolute)
 }
 
 pub fn require_known_format(path: &Path) -> Result<()> {
@@ -62,10 +70,6 @@ impl Scope {
         let is_top = |folder: &&Path| folder.join(SETTINGS_FILE).is_file() || folder.join(".git").exists();
         let top = file.ancestors().skip(1).find(is_top);
         Some(Self { folder: top.or(file.parent())?.into(), is_deep: top.is_some() })
-    }
-
-    pub fn contains(&self, file: &Path) -> bool {
-        if self.is_deep { file.starts_with(&self.folder) } else { file.parent() == Some(&self.folder) }
     }
 
     /// Each file here of a format that has imports, with its imports.

@@ -5,27 +5,29 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rulelens_model::{Code, Diagnostic, Place, Severity, Subject, Text};
+use rulelens_model::{Code, Diagnostic, Severity, Subject, Text};
 use rustc_hash::FxHashSet;
 
 use super::Workspace;
-use crate::allow::Allows;
 use crate::document::touch;
-use crate::{Case, Project, Report, coverage};
+use crate::located::Located;
+use crate::{Case, Project, Report};
 
 /// A diagnostic that is to be shown. It is cheap until its report is asked for.
 #[derive(Clone)]
 pub struct Fault<'a> {
     pub project: &'a Project,
-    pub place: Place,
     pub severity: Severity,
-    list: Arc<Vec<Diagnostic>>,
-    index: usize,
+    located: Located,
 }
 
 impl Fault<'_> {
     pub fn diagnostic(&self) -> &Diagnostic {
-        &self.list[self.index]
+        self.located.diagnostic()
+    }
+
+    pub fn bytes(&self) -> &Range<usize> {
+        &self.located.place.bytes
     }
 
     pub fn report(&self) -> Option<Report> {
@@ -43,7 +45,7 @@ impl Fault<'_> {
             Subject::Text(text) => Some(text.clone()),
             Subject::Item(_) | Subject::None => None,
         };
-        (self.place.bytes.start, self.place.bytes.end, self.diagnostic().code, subject)
+        (self.bytes().start, self.bytes().end, self.diagnostic().code, subject)
     }
 }
 
@@ -71,11 +73,15 @@ fn must_hold_in_all(code: Code) -> bool {
 impl Workspace {
     /// As they stand in the file.
     pub fn faults<'a>(&'a self, path: &Path) -> Vec<Fault<'a>> {
+        self.faults_at(path, 0..usize::MAX)
+    }
+
+    pub fn faults_at<'a>(&'a self, path: &Path, bytes: Range<usize>) -> Vec<Fault<'a>> {
         let settings = self.settings.of(path);
         if settings.excludes(path, false) {
             return Vec::new();
         }
-        let mut by_project = self.projects_of(path).map(|project| faults_in(project, path));
+        let mut by_project = self.projects_of(path).map(|project| faults_in(project, path, &bytes));
         let mut faults = by_project.next().unwrap_or_default();
         let needs_all = |fault: &Fault| must_hold_in_all(fault.diagnostic().code);
         for others in by_project {
@@ -89,12 +95,6 @@ impl Workspace {
             Some(Fault { severity: settings.level(fault.diagnostic().code, fault.severity)?, ..fault })
         });
         leveled.sorted_by_cached_key(Fault::key).collect()
-    }
-
-    pub fn faults_at<'a>(&'a self, path: &Path, bytes: Range<usize>) -> Vec<Fault<'a>> {
-        let mut faults = self.faults(path);
-        faults.retain(|fault| touch(&fault.place.bytes, &bytes));
-        faults
     }
 
     /// With their witnesses.
@@ -120,18 +120,8 @@ impl Workspace {
     }
 }
 
-fn faults_in<'a>(project: &'a Project, path: &Path) -> Vec<Fault<'a>> {
-    let model = project.model();
-    let lists = [Arc::new(model.source().diagnostics()), project.verdicts(), Arc::new(coverage::diagnostics(project))];
-    let allows = Allows::of(project);
-    let unused = Arc::new(allows.unused(project, lists.iter().flat_map(|list| list.iter())));
-    let mut faults = Vec::new();
-    for list in lists.into_iter().chain([unused]) {
-        for (index, diagnostic) in list.iter().enumerate().filter(|(_, diagnostic)| !allows.silence(diagnostic)) {
-            if let Some(place) = model.locate(diagnostic.span).filter(|place| *place.file == *path) {
-                faults.push(Fault { project, place, severity: diagnostic.severity, list: list.clone(), index });
-            }
-        }
-    }
-    faults
+fn faults_in<'a>(project: &'a Project, path: &Path, bytes: &Range<usize>) -> Vec<Fault<'a>> {
+    let by_file = project.located();
+    let here = by_file.get(path).into_iter().flatten().filter(|located| touch(&located.place.bytes, bytes));
+    here.map(|located| Fault { project, severity: located.diagnostic().severity, located: located.clone() }).collect()
 }

@@ -6,12 +6,14 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use itertools::Itertools;
-use rulelens_model::{Change, Code, Diagnostic, ItemId, Span, TextEdit};
+use rulelens_model::{Change, Code, Diagnostic, ItemId, Span, Subject, TextEdit};
 use rustc_hash::FxHashSet;
 
 use super::{Workspace, lone_file};
 use crate::Model;
 use crate::disk::LONE_FILE;
+
+const PASSES: [Code; 3] = [Code::RedundantRule, Code::RedundantCondition, Code::RedundantConstraint];
 
 /// What fixing a file came to.
 pub struct Fixed {
@@ -76,11 +78,12 @@ impl Workspace {
             } else if round.edits.is_empty() {
                 break;
             } else {
-                round.edits.into_values().rev().for_each(|edit| self.edit(path, edit.place.bytes, &edit.text));
+                if !self.try_edits(path, round.edits) {
+                    break;
+                }
                 count += round.count;
                 // Items may be numbered anew.
                 if !std::mem::take(&mut kept).is_empty() {
-                    self.settle();
                     self.restart_keeping(path, &kept);
                 }
             }
@@ -93,6 +96,20 @@ impl Workspace {
         (count > 0).then(|| Fixed { before, after: self.texts.buffers[path].to_string(), count })
     }
 
+    /// Takes them back if they change nothing, which would go on for ever, or if they break a statement.
+    fn try_edits(&mut self, path: &Path, edits: BTreeMap<usize, TextEdit>) -> bool {
+        let errors = |workspace: &Self| workspace.project(path).map(|it| it.model().reading_errors().len());
+        let (before, errors_before) = (self.texts.buffers[path].clone(), errors(self));
+        edits.into_values().rev().for_each(|edit| self.edit(path, edit.place.bytes, &edit.text));
+        self.settle();
+        let is_sound = self.texts.buffers[path] != before && errors(self) <= errors_before;
+        if !is_sound {
+            self.open(path, &before.to_string());
+            self.finish();
+        }
+        is_sound
+    }
+
     fn restart_keeping(&mut self, root: &Path, items: &FxHashSet<ItemId>) {
         self.projects.get_mut(root).into_iter().for_each(|project| project.restart_keeping(items.iter().copied()));
     }
@@ -102,7 +119,9 @@ impl Workspace {
         let (model, verdicts) = (project.model(), project.verdicts());
         let key = |diagnostic: &Diagnostic| (diagnostic.code, diagnostic.span);
         let shown: FxHashSet<(Code, Span)> = self.faults(path).iter().map(|fault| key(fault.diagnostic())).collect();
-        let (mut round, mut is_stopped) = (Round::default(), false);
+        let unfixable = verdicts.iter().filter(|it| PASSES.contains(&it.code) && safe_change(it).is_none());
+        let staying = unfixable.filter_map(|it| if let Subject::Item(item) = it.subject { Some(item) } else { None });
+        let (mut round, mut is_stopped) = (Round { staying: staying.collect(), ..Round::default() }, false);
         for (verdict, change) in in_order_of_judgement(model, &verdicts) {
             let edits = shown.contains(&key(verdict)).then(|| model.source().rewrite(change)).flatten();
             match edits.filter(|edits| edits.iter().all(|edit| *edit.place.file == *path)) {
@@ -127,7 +146,7 @@ fn in_order_of_judgement<'a>(
 ) -> impl Iterator<Item = (&'a Diagnostic, &'a Change)> {
     let fixable = verdicts.iter().filter_map(|verdict| Some((verdict, safe_change(verdict)?)));
     fixable.sorted_by_key(|(verdict, change)| {
-        let pass = [Code::RedundantRule, Code::RedundantCondition].iter().take_while(|it| **it != verdict.code).count();
+        let pass = PASSES.iter().position(|&code| code == verdict.code);
         (pass, Reverse(item_of(change).map(|item| model.base().position(item))))
     })
 }

@@ -1,12 +1,13 @@
 //! Which file imports which.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-type Edges = FxHashMap<Arc<Path>, BTreeSet<Arc<Path>>>;
+type Files = BTreeSet<Arc<Path>>;
+type Edges = FxHashMap<Arc<Path>, Files>;
 
 #[derive(Clone, Default)]
 pub struct ImportIndex {
@@ -18,7 +19,7 @@ impl ImportIndex {
     /// Records what a file imports, and tells whether that is news.
     pub fn set(&mut self, path: &Path, imports: Vec<PathBuf>) -> bool {
         let path = Arc::<Path>::from(path);
-        let imports: BTreeSet<Arc<Path>> = imports.into_iter().map(Arc::from).filter(|file| *file != path).collect();
+        let imports: Files = imports.into_iter().map(Arc::from).filter(|file| *file != path).collect();
         let before = self.imports.remove(&path).unwrap_or_default();
         for dropped in before.difference(&imports) {
             self.importers.entry(dropped.clone()).or_default().remove(&path);
@@ -48,40 +49,48 @@ impl ImportIndex {
     }
 
     /// The files themselves, and all that they import, directly or not.
-    pub fn with_imports(&self, files: impl IntoIterator<Item = Arc<Path>>) -> BTreeSet<Arc<Path>> {
+    pub fn with_imports(&self, files: impl IntoIterator<Item = Arc<Path>>) -> Files {
         reach(files, &[&self.imports])
     }
 
     /// The files that are tied to this one by imports in either direction, and itself.
-    pub fn family(&self, path: &Path) -> BTreeSet<Arc<Path>> {
+    pub fn family(&self, path: &Path) -> Files {
         reach([path.into()], &[&self.imports, &self.importers])
     }
 
-    /// The files as part of which this one is judged: those that import it, directly or not, and that nothing
-    /// imports. Of files that import only each other, the first in the alphabet stands for all.
-    pub fn roots(&self, path: &Path) -> BTreeSet<Arc<Path>> {
-        let (mut roots, mut covered) = (BTreeSet::new(), BTreeSet::new());
-        for ancestor in reach([path.into()], &[&self.importers]) {
-            if !covered.contains(&ancestor) {
-                for below in self.with_imports([ancestor.clone()]) {
-                    roots.remove(&below);
-                    covered.insert(below);
-                }
-                roots.insert(ancestor);
+    /// For each file, those as part of which it is judged: the files that import it, directly or not, and that
+    /// nothing imports. Of files that import only each other, the first in the alphabet stands for all.
+    pub fn roots(&self, files: &Files) -> BTreeMap<Arc<Path>, Files> {
+        let (mut reached, mut tops) = (Files::new(), Vec::new());
+        for ancestor in reach(files.iter().cloned(), &[&self.importers]) {
+            tops.extend(extend(&mut reached, [ancestor.clone()], &[&self.imports]).then_some(ancestor));
+        }
+        // One of these can be imported only by a later one.
+        let (mut reached, mut roots) = (Files::new(), BTreeMap::<_, Files>::new());
+        for top in tops.into_iter().rev().filter(|top| extend(&mut reached, [top.clone()], &[&self.imports])) {
+            for file in self.with_imports([top.clone()]).intersection(files) {
+                roots.entry(file.clone()).or_default().insert(top.clone());
             }
         }
         roots
     }
 }
 
-fn reach(starts: impl IntoIterator<Item = Arc<Path>>, directions: &[&Edges]) -> BTreeSet<Arc<Path>> {
-    let (mut reached, mut open) = (BTreeSet::new(), Vec::from_iter(starts));
+fn reach(starts: impl IntoIterator<Item = Arc<Path>>, directions: &[&Edges]) -> Files {
+    let mut reached = Files::new();
+    extend(&mut reached, starts, directions);
+    reached
+}
+
+/// Tells whether anything new was reached.
+fn extend(reached: &mut Files, starts: impl IntoIterator<Item = Arc<Path>>, directions: &[&Edges]) -> bool {
+    let (known, mut open) = (reached.len(), Vec::from_iter(starts));
     while let Some(file) = open.pop() {
         if reached.insert(file.clone()) {
             open.extend(directions.iter().filter_map(|edges| edges.get(&file)).flatten().cloned());
         }
     }
-    reached
+    reached.len() > known
 }
 
 #[cfg(test)]
@@ -93,7 +102,10 @@ mod tests {
         for (file, imports) in edges {
             index.set(Path::new(file), imports.split_whitespace().map(PathBuf::from).collect());
         }
-        index.roots(Path::new(of)).iter().map(|root| root.display().to_string()).collect()
+        index.roots(&[Path::new(of).into()].into())[Path::new(of)]
+            .iter()
+            .map(|root| root.display().to_string())
+            .collect()
     }
 
     #[test]

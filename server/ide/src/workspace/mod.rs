@@ -112,7 +112,8 @@ impl Workspace {
             self.is_planned = false;
             return;
         }
-        let inside = self.imports.files().filter(|file| file.starts_with(path)).cloned();
+        let may_be_folder = Format::of_found(path).is_none();
+        let inside = self.imports.files().take_while(|_| may_be_folder).filter(|file| file.starts_with(path)).cloned();
         for file in BTreeSet::from_iter(inside.chain([path.into()])) {
             let is_of_interest = Format::of_found(&file).is_some_and(|format| format.imports.is_some())
                 && !self.settings.of(&file).excludes(&file, false)
@@ -234,8 +235,7 @@ impl Workspace {
                 unknown.extend(self.imports.imports(&file).cloned());
             }
         }
-        let shown = self.imports.with_imports(self.wanted.iter().cloned());
-        self.roots = shown.into_iter().map(|file| (file.clone(), self.imports.roots(&file))).collect();
+        self.roots = self.imports.roots(&self.imports.with_imports(self.wanted.iter().cloned()));
         let mut needed: BTreeSet<_> = self.wanted.iter().flat_map(|file| &self.roots[file]).cloned().collect();
         self.projects.retain(|root, _| needed.remove(root));
         needed.retain(|root| !self.unreadable.contains_key(root));

@@ -16,11 +16,12 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
-use rulelens_ide::Model;
+use rulelens_ide::{Model, Report};
 
 pub use render::{counted, print_diff, printable};
 
 use crate::files::{self, FileSystem};
+use crate::panics::catching;
 
 /// Proves faults in rule bases, measures what their tests cover, and writes the missing tests.
 #[derive(Parser)]
@@ -70,11 +71,11 @@ pub enum Outcome {
 
 pub fn main() -> ExitCode {
     let command = Arguments::parse().command;
-    let outcome = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| command.run())) {
+    let outcome = match catching(|| command.run()) {
         Ok(Ok(outcome)) => outcome,
         Ok(Err(error)) if is_closed_pipe(&error) => Outcome::Clean,
         Ok(Err(error)) => fail(&error),
-        Err(_) => fail(&anyhow::anyhow!("this is a fault in RuleLens, not in your rules; please report it")),
+        Err(panic) => fail(&panic),
     };
     ExitCode::from(outcome as u8)
 }
@@ -136,10 +137,19 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
 
 /// A rule base that can be evaluated. Any errors that prevent it are printed.
 pub fn load(path: &Path) -> Result<Model> {
+    load_unless(path, Model::errors)
+}
+
+/// For work that evaluates no case, and so can do with a rule base that only approximates its source.
+pub fn load_structure(path: &Path) -> Result<Model> {
+    load_unless(path, Model::reading_errors)
+}
+
+fn load_unless(path: &Path, errors: fn(&Model) -> Vec<Report>) -> Result<Model> {
     let path = files::absolute(path);
     crate::search::require_known_format(&path)?;
     let model = Model::open(&path, &FileSystem).map_err(|cause| files::cannot_read(&path, &cause))?;
-    let errors = model.errors();
+    let errors = errors(&model);
     if errors.is_empty() {
         return Ok(model);
     }

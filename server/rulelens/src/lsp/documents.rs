@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use rulelens_ide::Format;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::types::{
     DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
@@ -21,11 +22,11 @@ pub fn register(routes: &mut Routes) {
     routes.notification("textDocument/didOpen", open);
     routes.notification("textDocument/didChange", change);
     routes.notification("textDocument/didClose", close);
-    routes.notification("textDocument/didSave", |_, _: Value| Ok(()));
 }
 
 pub struct OpenDocument {
     pub uri: Uri,
+    pub opened: Instant,
     pub version: i32,
     /// The line that the user was last seen at.
     pub focus: usize,
@@ -48,7 +49,13 @@ fn open(session: &Arc<Session>, params: DidOpenTextDocumentParams) -> Result<()>
     let unsaved = || unsaved_path(&document.uri, document.language_id.as_str());
     let path = uri::to_path(&document.uri.0).map_or_else(unsaved, Arc::from);
     let mut workspace = session.write();
-    let open = OpenDocument { uri: document.uri, version: document.version, focus: 0, lens_lines: None };
+    let open = OpenDocument {
+        uri: document.uri,
+        opened: Instant::now(),
+        version: document.version,
+        focus: 0,
+        lens_lines: None,
+    };
     session.documents.lock().insert(path.clone(), open);
     workspace.open(&path, &document.text);
     watching::search_for_importers(session, &mut workspace, &path);

@@ -1,27 +1,19 @@
-//! Long requests: their threads, their progress and their cancellation.
+//! Long requests: their threads and their cancellation.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc;
 
-use super::routes::{failure, guarded};
-use super::types::{WorkDoneProgressCancelParams, WorkspaceEdit};
-use super::{Routes, Session, worker};
-
-pub fn register(routes: &mut Routes) {
-    routes.notification("window/workDoneProgress/cancel", |session, params: WorkDoneProgressCancelParams| {
-        if let Some(cancel) = session.cancellable.lock().get(&json!(params.token).to_string()) {
-            cancel.store(true, Ordering::Relaxed);
-        }
-        Ok(())
-    });
-}
+use super::progress::Progress;
+use super::routes::failure;
+use super::types::WorkspaceEdit;
+use super::{Session, worker};
+use crate::panics::guarded;
 
 pub struct Job<'a> {
     pub session: &'a Session,
@@ -83,52 +75,6 @@ impl Job<'_> {
 
     /// Shows the work, with a button to cancel it, until the result is dropped.
     pub fn progress(&self, title: &str) -> Progress<'_> {
-        let token = self.token.clone().or_else(|| self.create_token());
-        let progress = Progress { session: self.session, token, last_report: Mutex::new(Instant::now()) };
-        if let Some(token) = &progress.token {
-            self.session.cancellable.lock().insert(token.to_string(), self.cancel.clone());
-        }
-        progress.send(json!({"kind": "begin", "title": title, "cancellable": true, "percentage": 0}));
-        progress
-    }
-
-    fn create_token(&self) -> Option<Value> {
-        static COUNT: AtomicU64 = AtomicU64::new(0);
-        let token = json!(format!("rulelens/{}", COUNT.fetch_add(1, Ordering::Relaxed)));
-        let create = || self.ask("window/workDoneProgress/create", json!({"token": token})).is_ok();
-        (self.session.editor.can("/window/workDoneProgress") && create()).then_some(token)
-    }
-}
-
-pub struct Progress<'a> {
-    session: &'a Session,
-    /// `None` if the editor shows no progress.
-    token: Option<Value>,
-    last_report: Mutex<Instant>,
-}
-
-impl Progress<'_> {
-    /// May be called as often as is convenient.
-    pub fn report(&self, message: &str, percent: Option<u32>) {
-        let mut last_report = self.last_report.lock();
-        if last_report.elapsed() >= Duration::from_millis(100) {
-            *last_report = Instant::now();
-            let mut report = json!({"kind": "report", "message": message});
-            percent.into_iter().for_each(|percent| report["percentage"] = percent.min(100).into());
-            self.send(report);
-        }
-    }
-
-    fn send(&self, value: Value) {
-        if let Some(token) = &self.token {
-            self.session.notify("$/progress", json!({"token": token, "value": value}));
-        }
-    }
-}
-
-impl Drop for Progress<'_> {
-    fn drop(&mut self) {
-        self.send(json!({"kind": "end"}));
-        self.token.iter().for_each(|token| _ = self.session.cancellable.lock().remove(&token.to_string()));
+        Progress::begin(self.session, self.token.clone(), title, Some(self.cancel))
     }
 }

@@ -14,6 +14,7 @@ mod job;
 mod lifecycle;
 mod navigation;
 mod positions;
+mod progress;
 mod routes;
 mod session;
 mod transport;
@@ -41,7 +42,7 @@ pub fn serve() -> anyhow::Result<Outcome> {
 fn register(routes: &mut Routes) {
     documents::register(routes);
     watching::register(routes);
-    job::register(routes);
+    progress::register(routes);
     features::register(routes);
     coverage::register(routes);
     configuration::register(routes);

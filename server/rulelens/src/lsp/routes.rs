@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::future::ready;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use globset::{Glob, GlobMatcher};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -17,6 +16,7 @@ use tower_lsp_server::{ClientSocket, LspService, LspServiceBuilder};
 use super::lifecycle::Backend;
 use super::types::{ExecuteCommandParams, MessageType};
 use super::{Job, Session, job};
+use crate::panics::{Panic, guarded};
 
 pub struct Routes {
     /// Absent only while a method is being added.
@@ -113,26 +113,6 @@ fn execute_command(job: &Job, params: ExecuteCommandParams) -> Result<Value> {
     let run = job.session.hooks().commands.get(params.command.as_str());
     let argument = params.arguments.into_iter().flatten().next().unwrap_or_default();
     run.with_context(|| format!("there is no command `{}`", params.command))?(job, argument)
-}
-
-#[derive(Debug)]
-struct Panic(String);
-
-impl std::fmt::Display for Panic {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "RuleLens hit a fault of its own; please report it: {}", self.0)
-    }
-}
-
-pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catching(work)?
-}
-
-pub(super) fn catching<T>(work: impl FnOnce() -> T) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        anyhow!(Panic(text.unwrap_or("a panic").into()))
-    })
 }
 
 pub(super) fn failure(error: &anyhow::Error) -> jsonrpc::Error {

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use rulelens_ide::Workspace;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -20,11 +21,13 @@ use super::watching::OwnWatcher;
 use super::worker::Alarm;
 use crate::files::{self, FileSystem};
 use crate::search::Scope;
-use crate::uri;
+use crate::{STACK_BYTES, uri};
 
 pub struct Session {
     pub editor: Editor,
     workspace: RwLock<Workspace>,
+    /// For parallel work under the lock. In the common pool it could queue behind a job, and edits behind it.
+    pub(super) pool: ThreadPool,
     waiting_writers: Mutex<usize>,
     /// Set while anyone waits to write, so that proofs make way.
     pub(super) interruption: AtomicBool,
@@ -47,6 +50,7 @@ impl Session {
         Self {
             editor,
             workspace: RwLock::new(Workspace::new(Arc::new(FileSystem))),
+            pool: ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("threads can be started"),
             waiting_writers: Mutex::default(),
             interruption: AtomicBool::default(),
             proofs_due: Alarm::default(),
@@ -68,9 +72,7 @@ impl Session {
 
     /// Like [`Self::view`], with the proofs paused: for what needs the verifier itself.
     pub fn view_paused<T>(&self, uri: &Uri, read: impl FnOnce(&View) -> T) -> Result<T> {
-        let mut workspace = self.write();
-        workspace.settle();
-        self.view_in(&workspace, uri, read)
+        self.view_in(&self.write_settled(), uri, read)
     }
 
     fn view_in<T>(&self, workspace: &Workspace, uri: &Uri, read: impl FnOnce(&View) -> T) -> Result<T> {
@@ -88,9 +90,7 @@ impl Session {
 
     /// Changes what diagnostics and lenses are made from, and has them shown again.
     pub fn change<T>(&self, change: impl FnOnce(&mut Workspace) -> T) -> T {
-        let mut workspace = self.write();
-        workspace.settle();
-        let result = change(&mut workspace);
+        let result = change(&mut self.write_settled());
         self.refresh_lenses();
         result
     }
@@ -102,9 +102,14 @@ impl Session {
             return workspace;
         }
         drop(workspace);
-        let mut workspace = self.write();
-        workspace.settle();
-        RwLockWriteGuard::downgrade(workspace)
+        RwLockWriteGuard::downgrade(self.write_settled())
+    }
+
+    fn write_settled(&self) -> RwLockWriteGuard<'_, Workspace> {
+        let mut guard = self.write();
+        let workspace = &mut *guard;
+        self.pool.install(|| workspace.settle());
+        guard
     }
 
     /// Interrupts the worker, which starts again when the lock is released.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWrite, BufReader};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tower_lsp_server::jsonrpc::Request;
 use tower_lsp_server::{Client, LspService, Server};
@@ -16,11 +16,12 @@ use super::{Routes, Session, worker};
 
 /// Far more than are ever in flight: at the limit, edits and cancellations would queue behind long requests.
 const CONCURRENT_REQUESTS: usize = 4096;
+const BUFFER_BYTES: usize = 1 << 20;
 /// How long requests may still take to answer once the editor has stopped sending.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// Tells whether the editor asked for a shutdown first.
-pub async fn run(register: fn(&mut Routes), mut input: impl AsyncRead + Unpin, output: impl AsyncWrite) -> bool {
+pub async fn run(register: fn(&mut Routes), input: impl AsyncRead + Unpin, output: impl AsyncWrite) -> bool {
     let (sender, outgoing) = unbounded_channel();
     let session = Arc::new(Session::new(Editor::new(sender)));
     let mut routes = Routes::new(LspService::build_with_lifecycle_methods(|client| {
@@ -31,9 +32,9 @@ pub async fn run(register: fn(&mut Routes), mut input: impl AsyncRead + Unpin, o
     let (service, socket) = routes.finish(&session);
     worker::start(&session);
 
-    let (mut feed, fed) = tokio::io::duplex(1 << 20);
+    let (mut feed, fed) = tokio::io::duplex(BUFFER_BYTES);
     let read_to_end = async move {
-        let _ = tokio::io::copy(&mut input, &mut feed).await;
+        let _ = tokio::io::copy_buf(&mut BufReader::with_capacity(BUFFER_BYTES, input), &mut feed).await;
         drop(feed);
         tokio::time::sleep(GRACE).await;
     };

@@ -10,8 +10,9 @@ use parking_lot::{Condvar, Mutex};
 
 use super::Session;
 use super::diagnostics::Publisher;
-use super::routes::{catching, guarded};
 use super::types::MessageType;
+use crate::STACK_BYTES;
+use crate::panics::{catching, guarded};
 
 /// How long syntax errors wait for the first proofs, so that both usually go out together.
 const HEAD_START: Duration = Duration::from_millis(30);
@@ -44,36 +45,34 @@ impl Alarm {
     }
 }
 
-/// With as much stack as the main thread has, on which the command line runs the same code.
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().name(name.into()).stack_size(8 << 20).spawn(work).expect("a thread can be started");
+    std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(work).expect("a thread can be started");
 }
 
 pub fn start(session: &Arc<Session>) {
-    let (mut watched, mut publisher) = (Vec::new(), Publisher::default());
-    repeat("proofs", session.clone(), |session| &session.proofs_due, move |session| prove(session, &mut watched));
-    repeat("publisher", session.clone(), |session| &session.publication_due, move |session| publisher.publish(session));
+    let (proving, publishing) = (session.clone(), session.clone());
+    spawn("proofs", move || {
+        let mut watched = Vec::new();
+        repeat(&proving, &proving.proofs_due, || prove(&proving, &mut watched));
+    });
+    spawn("publisher", move || {
+        let mut publisher = Publisher::new(&publishing);
+        repeat(&publishing, &publishing.publication_due, || publisher.publish());
+    });
 }
 
-fn repeat(
-    name: &str,
-    session: Arc<Session>,
-    alarm: fn(&Session) -> &Alarm,
-    mut step: impl FnMut(&Session) + Send + 'static,
-) {
-    spawn(name, move || {
-        let mut last_failure = String::new();
-        loop {
-            alarm(&session).wait();
-            let failure = catching(|| step(&session)).err().map(|error| format!("{error:#}"));
-            // The same failure again would only recur, until something changes.
-            if let Some(failure) = failure.filter(|failure| *failure != last_failure) {
-                session.show(MessageType::Error, &failure);
-                last_failure = failure;
-                alarm(&session).ring();
-            }
+fn repeat(session: &Session, alarm: &Alarm, mut step: impl FnMut()) {
+    let mut last_failure = String::new();
+    loop {
+        alarm.wait();
+        let failure = catching(&mut step).err().map(|error| format!("{error:#}"));
+        // The same failure again would only recur, until something changes.
+        if let Some(failure) = failure.filter(|failure| *failure != last_failure) {
+            session.show(MessageType::Error, &failure);
+            last_failure = failure;
+            alarm.ring();
         }
-    });
+    }
 }
 
 /// Does one piece of work, and rings for the next. `watched` holds the files that our own watcher was last told of.
@@ -93,10 +92,11 @@ fn prove(session: &Session, watched: &mut Vec<Arc<Path>>) {
     if let Some(project) = workspace.unfinished_project() {
         session.proofs_due.ring();
         session.publication_due.ring_within(HEAD_START);
-        project.advance(&session.interruption);
+        session.pool.install(|| project.advance(&session.interruption));
     } else if workspace.has_unloaded_importers() {
         drop(workspace);
-        session.write().load_importer();
+        let workspace = &mut *session.write();
+        session.pool.install(|| workspace.load_importer());
     }
     if !session.interruption.load(Ordering::Relaxed) {
         session.publication_due.ring();

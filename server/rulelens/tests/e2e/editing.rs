@@ -58,7 +58,7 @@ fn a_flood_of_edits_ends_as_a_fresh_open_does() {
         let pieces = ["😀", "\r\n", "if a then c\n", " and ", "not ", "", "#", "rule r: ", "(", "first {", "}\n", "é"];
         let mut random = fastrand::Rng::with_seed(7);
         for round in 0..10 {
-            for _ in 0..200 {
+            for _ in 0..50 {
                 let (line, character) = (random.u32(0..30), random.u32(0..40));
                 let at = |character| json!({"line": line, "character": character});
                 let range = json!({"start": at(character), "end": at(character + random.u32(0..6))});

@@ -57,7 +57,8 @@ fn the_editor_explains_a_test() {
     let markdown = editor.execute(&action["command"]);
     assert!(markdown.as_str().unwrap().contains(&format!("[line 5](<{}#L5>)", sandbox.uri(MAIN))), "{markdown}");
     assert_eq!(editor.wait_for("rulelens/showMarkdown"), json!({"title": "Explanation of mild", "markdown": markdown}));
-    assert_eq!([0, 1].map(|_| editor.wait_for("$/progress")["value"]["kind"].take()), ["begin", "end"]);
+    let begun = editor.wait(|message| message["params"]["value"]["title"] == "Explaining the test");
+    editor.wait(|it| it["params"] == json!({"token": begun["params"]["token"], "value": {"kind": "end"}}));
 }
 
 #[test]

@@ -90,10 +90,11 @@ fn a_proof_without_end_holds_up_nothing_and_an_edit_cancels_it() {
     params["range"] = editor.range_of(MAIN, "class");
     params["context"] = json!({"diagnostics": [], "only": ["source.fixAll"]});
     let fix_all = editor.ask("textDocument/codeAction", params);
-    let token = editor.wait_for("$/progress")["token"].take();
+    let token = editor.wait(|message| message["params"]["value"]["cancellable"] == true)["params"]["token"].take();
     editor.notify("window/workDoneProgress/cancel", json!({"token": token}));
     assert_eq!(editor.response(fix_all)["error"]["code"], -32800);
 
+    editor.wait(|message| message["params"]["value"]["title"] == "Proving rules");
     editor.replace(MAIN, "class c", "class c\nif if");
     editor.await_codes(MAIN, &["syntax-error"]);
     editor.open_text("other.rulebase", CLEAN);

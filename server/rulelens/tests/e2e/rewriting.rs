@@ -48,6 +48,15 @@ fn fixes_leave_imported_files_alone() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_imported_through_a_link_is_left_alone_too() {
+    let sandbox = Sandbox::new(&[("real/lib.rulebase", REDUNDANT), ("main.rulebase", "import \"link/lib.rulebase\"")]);
+    std::os::unix::fs::symlink("real", sandbox.path("link")).unwrap();
+    sandbox.run(&["check", "--fix"]);
+    assert_eq!(sandbox.read("real/lib.rulebase"), REDUNDANT);
+}
+
 #[test]
 fn no_fix_rests_on_the_removal_of_what_is_allowed_to_stay() {
     let rules = "finding a, b, e\nclass x, y\nif a then x\nif b and not a then y\n\

@@ -2,23 +2,31 @@
 
 mod github;
 mod json;
+mod plan;
 mod sarif;
 mod text;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use indicatif::ProgressBar;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rulelens_ide::model::Severity;
-use rulelens_ide::{Fault, Fixed, Format, ImportIndex, Location, Report, SettingsFinder, Workspace};
+use rulelens_ide::{Fault, Fixed, Location, Report, SettingsFinder, Workspace};
 
+use self::plan::{Files, Plan};
 use super::{Outcome, counted, fail, note, print, print_diff};
 use crate::files::{self, FileSystem};
-use crate::search::{self, Scope};
+use crate::panics::catching;
+use crate::search;
+
+/// A shorter run shows no progress bar.
+const UNNOTICED: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -57,13 +65,30 @@ struct Checked {
     failure: Option<anyhow::Error>,
 }
 
+impl Checked {
+    fn failed(failure: anyhow::Error) -> Self {
+        Self { failure: Some(failure), ..Self::default() }
+    }
+}
+
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let named = search::rule_files(&arguments.paths)?;
-    let index = index_imports(&named, &arguments.paths);
-    let files = index.with_imports(named.iter().map(|file| file.as_path().into()));
+    let plan = Plan::new(&arguments.paths)?;
     let settings = Arc::new(SettingsFinder::new(Arc::new(FileSystem)));
-    let check = |family| check_family(&family, &files, &index, &settings, &arguments);
-    let checked: BTreeMap<Arc<Path>, Checked> = families(&files, &index).into_par_iter().flat_map(check).collect();
+    let families = plan.families();
+    let (progress, done) = (ProgressBar::new(families.len() as u64), AtomicU64::new(1));
+    let check = |family: &Files| {
+        let checked = catching(|| check_family(family, &plan, &settings, &arguments)).unwrap_or_else(|panic| {
+            let failed = |file: &Path| Checked::failed(anyhow!("cannot check {}: {panic}", files::shown(file)));
+            family.intersection(&plan.files).map(|file| (file.clone(), failed(file))).collect()
+        });
+        let done = done.fetch_add(1, Ordering::Relaxed);
+        if progress.elapsed() > UNNOTICED {
+            progress.set_position(done);
+        }
+        checked
+    };
+    let checked: BTreeMap<Arc<Path>, Checked> = families.par_iter().flat_map_iter(check).collect();
+    progress.finish_and_clear();
     search::refuse_faulty(&settings)?;
 
     let found = if arguments.diff { print_diffs(&checked)? } else { print_reports(&checked, &arguments)? };
@@ -98,59 +123,32 @@ fn print_diffs(checked: &BTreeMap<Arc<Path>, Checked>) -> Result<bool> {
     Ok(!fixed.is_empty())
 }
 
-/// The imports of the named files, of the files around them, and of all that any of those import.
-fn index_imports(named: &[PathBuf], paths: &[PathBuf]) -> ImportIndex {
-    let importable = named.iter().filter(|file| Format::of(file).imports.is_some());
-    let scopes = importable.unique_by(|file| file.parent()).filter_map(|file| Scope::around(file));
-    let is_searched = |scope: &Scope| paths.iter().any(|path| scope.folder.starts_with(files::absolute(path)));
-    let mut index = ImportIndex::default();
-    let mut found =
-        scopes.sorted().dedup().filter(|scope| !is_searched(scope)).flat_map(|scope| scope.imports()).collect_vec();
-    let mut unknown = named.to_vec();
-    loop {
-        for (file, imports) in found {
-            unknown.extend(imports.iter().cloned());
-            index.set(&file, imports);
-        }
-        found = search::imports_of(unknown.drain(..).filter(|file| !index.knows(file)).unique().collect());
-        if found.is_empty() {
-            return index;
-        }
-    }
-}
-
-/// Groups that share no import, and so can be checked side by side and then forgotten.
-fn families(files: &BTreeSet<Arc<Path>>, index: &ImportIndex) -> Vec<BTreeSet<Arc<Path>>> {
-    let (mut left, mut families) = (files.clone(), Vec::new());
-    while let Some(file) = left.pop_first() {
-        let family = index.family(&file);
-        family.iter().for_each(|member| _ = left.remove(member));
-        families.push(family);
-    }
-    families
-}
-
 fn check_family(
-    family: &BTreeSet<Arc<Path>>,
-    files: &BTreeSet<Arc<Path>>,
-    index: &ImportIndex,
+    family: &Files,
+    plan: &Plan,
     settings: &Arc<SettingsFinder>,
     arguments: &Arguments,
-) -> Vec<(Arc<Path>, Checked)> {
+) -> BTreeMap<Arc<Path>, Checked> {
     let mut workspace = Workspace::with_settings(Arc::new(FileSystem), settings.clone());
-    let imports = |file: &Arc<Path>| (file.clone(), index.imports(file).map(|import| import.to_path_buf()).collect());
+    let imports = |file: &Arc<Path>| (file.clone(), plan.index.imports(file).map(|it| it.to_path_buf()).collect());
     workspace.begin_search_for_importers();
     workspace.end_search_for_importers(family.iter().map(imports));
-    family.intersection(files).for_each(|file| workspace.include(file));
+    family.intersection(&plan.files).for_each(|file| workspace.include(file));
     workspace.finish();
     let fix = |file: &Arc<Path>| (file.clone(), fix_file(&mut workspace, file, arguments));
-    let mut checked = family.intersection(files).map(fix).collect_vec();
+    let mut checked: BTreeMap<_, _> = family.intersection(&plan.files).map(fix).collect();
     let report = if arguments.format == Output::Json { Fault::report_with_witness } else { Fault::report };
     for (file, checked) in &mut checked {
-        checked.reports = workspace.faults(file).par_iter().filter_map(report).collect();
-        if let Some(project) = workspace.project(file).filter(|_| arguments.format == Output::Text) {
-            checked.opaque = project.model().opaque_conditions(file);
-        }
+        checked.reports = workspace.faults(file).iter().filter_map(report).collect();
+    }
+    let summarised = workspace.projects().filter(|_| arguments.format == Output::Text);
+    let opaque = summarised.flat_map(|project| project.model().opaque_conditions());
+    for at in opaque.unique_by(|at| at.place.clone()).sorted_by_key(|at| (at.place.bytes.start, at.place.bytes.end)) {
+        checked.get_mut(&at.place.file).into_iter().for_each(|file| file.opaque.push(at.clone()));
+    }
+    if family.is_superset(&plan.files) {
+        // The process is about to end, and freeing a large rule base piece by piece takes a while.
+        std::mem::forget(workspace);
     }
     checked
 }
@@ -158,7 +156,7 @@ fn check_family(
 /// Applies the safe fixes, if asked to.
 fn fix_file(workspace: &mut Workspace, file: &Path, arguments: &Arguments) -> Checked {
     if let Some(cause) = workspace.unreadable().get(file) {
-        return Checked { failure: Some(files::cannot_read(file, cause)), ..Checked::default() };
+        return Checked::failed(files::cannot_read(file, cause));
     }
     let fixed = (arguments.fix || arguments.diff).then(|| workspace.fix_all(file, &AtomicBool::new(false))).flatten();
     let to_write = fixed.as_ref().filter(|_| !arguments.diff);
@@ -169,7 +167,7 @@ fn fix_file(workspace: &mut Workspace, file: &Path, arguments: &Arguments) -> Ch
             workspace.close(file);
             workspace.include(file);
             workspace.finish();
-            Checked { failure: Some(failure), ..Checked::default() }
+            Checked::failed(failure)
         }
     }
 }

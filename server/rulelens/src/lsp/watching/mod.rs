@@ -11,9 +11,9 @@ use rulelens_ide::{Format, SETTINGS_FILE, Workspace};
 use serde_json::json;
 
 pub use self::own::OwnWatcher;
-use super::routes::catching;
 use super::types::{DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams, MessageType, WorkspaceFolder};
 use super::{Routes, Session, worker};
+use crate::panics::catching;
 use crate::search::Scope;
 use crate::uri;
 

@@ -15,9 +15,9 @@ use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use rulelens_ide::Disk;
 
 use crate::files::FileSystem;
-use crate::lsp::routes::guarded;
 use crate::lsp::types::MessageType;
 use crate::lsp::{Session, worker};
+use crate::panics::guarded;
 
 /// Saving one file is several events.
 const QUIET: Duration = Duration::from_millis(50);

@@ -1,0 +1,165 @@
+//! Publishes diagnostics: at once after an edit, then less often, and only when they have changed.
+
+mod spelling;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rulelens_ide::{Fault, Format, Report, Workspace};
+use serde_json::json;
+
+use self::spelling::note_left_out;
+pub use self::spelling::spell;
+use super::Session;
+use super::progress::Busy;
+use super::types::{Diagnostic, MessageType, PublishDiagnosticsParams, Uri};
+use crate::files;
+
+/// VS Code shows no more than this for one file, and sending more at each keystroke would make typing lag.
+const MAX_SHOWN: usize = 1000;
+/// So many of those are chosen for being near the user rather than for being grave.
+const NEAREST_SHOWN: usize = 300;
+/// The first publications after an edit hold what it caused.
+const PROMPT_PUBLICATIONS: usize = 3;
+const PAUSE: Duration = Duration::from_millis(200);
+const LONG_PAUSE: Duration = Duration::from_secs(1);
+
+pub struct Publisher<'a> {
+    session: &'a Session,
+    published: BTreeMap<Arc<Path>, Published>,
+    /// Since when each file's next publication has been put off.
+    postponed: BTreeMap<Arc<Path>, Instant>,
+    busy: Busy<'a>,
+}
+
+struct Published {
+    uri: Uri,
+    state: State,
+    diagnostics: Vec<Diagnostic>,
+    /// The edition that these were sent for.
+    sent_for: Option<Edition>,
+    /// How many have been sent since the last change.
+    count: usize,
+}
+
+/// When a document was opened, and its version.
+type Edition = (Instant, i32);
+
+/// All that a file's publication depends on.
+#[derive(PartialEq)]
+struct State {
+    edition: Option<Edition>,
+    is_finished: bool,
+    stamp: (Vec<u64>, bool),
+}
+
+/// Owns its text, so that it can be spelled out and sent while the next edit is made.
+struct Draft {
+    path: Arc<Path>,
+    uri: Uri,
+    state: State,
+    reports: Vec<Report>,
+    left_out: usize,
+}
+
+impl<'a> Publisher<'a> {
+    pub fn new(session: &'a Session) -> Self {
+        Self { session, published: BTreeMap::new(), postponed: BTreeMap::new(), busy: Busy::default() }
+    }
+
+    pub fn publish(&mut self) {
+        let (session, workspace) = (self.session, self.session.read());
+        for (file, cause) in workspace.settings().take_errors() {
+            let message = format!("{}: {cause}. The default settings apply meanwhile.", files::shown(&file));
+            session.show(MessageType::Error, message);
+        }
+        self.postponed.retain(|path, _| workspace.project(path).is_some());
+        for (_, gone) in self.published.extract_if(.., |path, _| workspace.project(path).is_none()) {
+            publish(session, gone.uri, None, Vec::new());
+        }
+        let is_busy = workspace.unfinished_project().is_some() || workspace.has_unloaded_importers();
+        let shown = workspace.files().filter(|path| workspace.project(path).is_some());
+        let drafts = Vec::from_iter(shown.filter_map(|path| self.draft(&workspace, path)));
+        drop(workspace);
+        drafts.into_iter().for_each(|draft| self.send(draft));
+        self.busy.update(session, is_busy).inspect(|&delay| session.publication_due.ring_within(delay));
+    }
+
+    fn draft(&mut self, workspace: &Workspace, path: &Arc<Path>) -> Option<Draft> {
+        let open = self.session.documents.lock().get(path).map(|open| ((open.opened, open.version), open.focus));
+        // Proofs go on meanwhile. In this order, the faults can only be newer than the state says.
+        let (is_finished, stamp) = (workspace.is_finished(path), workspace.stamp(path));
+        let state = State { edition: open.map(|(edition, _)| edition), is_finished, stamp };
+        let last = self.published.get(path);
+        if last.is_some_and(|last| last.state == state) {
+            return None;
+        }
+        let waited = self.postponed.entry(path.clone()).or_insert_with(Instant::now).elapsed();
+        if let Some(rest) = delay(last, &state, Format::of(path)).checked_sub(waited).filter(|it| !it.is_zero()) {
+            self.session.publication_due.ring_within(rest);
+            return None;
+        }
+        self.postponed.remove(path);
+        let mut faults = workspace.faults(path);
+        let found = faults.len();
+        if found > MAX_SHOWN {
+            let at =
+                open.zip(workspace.buffer(path)).map(|((_, line), text)| text.line_to_byte(line.min(text.len_lines())));
+            keep_most_useful(&mut faults, at.unwrap_or(0));
+        }
+        let reports = faults.iter().filter_map(Fault::report).collect();
+        Some(Draft { path: path.clone(), uri: self.session.uri(path), state, reports, left_out: found - faults.len() })
+    }
+
+    fn send(&mut self, Draft { path, uri, state, reports, left_out }: Draft) {
+        let mut diagnostics = Vec::from_iter(reports.iter().map(|report| spell(self.session, report)));
+        diagnostics.extend((left_out > 0).then(|| note_left_out(left_out)));
+        let (last, version) = (self.published.remove(&path), state.edition.map(|(_, version)| version));
+        let mut sent_for = last.as_ref().and_then(|last| last.sent_for);
+        let mut count = last.as_ref().filter(|last| last.is_on_the_way_to(&state)).map_or(0, |last| last.count);
+        let is_news = last.map_or(!diagnostics.is_empty(), |last| last.diagnostics != diagnostics);
+        // Each version gets its diagnostics in the end, even if they are those of the one before.
+        if is_news || (state.is_finished && sent_for != state.edition) {
+            publish(self.session, uri.clone(), version, diagnostics.clone());
+            (sent_for, count) = (state.edition, count + 1);
+        }
+        if let Some(version) = version.filter(|_| state.is_finished) {
+            self.session.notify("rulelens/analyzed", json!({"uri": uri, "version": version}));
+        }
+        self.published.insert(path, Published { uri, state, diagnostics, sent_for, count });
+    }
+}
+
+impl Published {
+    fn is_on_the_way_to(&self, next: &State) -> bool {
+        self.state.edition == next.edition && !self.state.is_finished
+    }
+}
+
+/// How long to put off a publication, in the hope of a more complete one.
+fn delay(last: Option<&Published>, next: &State, format: &Format) -> Duration {
+    match last {
+        // A keystroke must not cost a pass over every imported file.
+        Some(_) if next.edition.is_none() => PAUSE,
+        _ if next.is_finished => Duration::ZERO,
+        None => PAUSE,
+        // A file that is read anew starts without verdicts, which would make its squiggles flicker.
+        Some(_) if !format.is_rule_language() => LONG_PAUSE,
+        Some(last) if last.is_on_the_way_to(next) && last.count >= PROMPT_PUBLICATIONS => PAUSE,
+        Some(_) => Duration::ZERO,
+    }
+}
+
+fn publish(session: &Session, uri: Uri, version: Option<i32>, diagnostics: Vec<Diagnostic>) {
+    session.notify("textDocument/publishDiagnostics", PublishDiagnosticsParams { uri, version, diagnostics });
+}
+
+fn keep_most_useful(faults: &mut Vec<Fault>, focus: usize) {
+    faults.sort_by_key(|fault| fault.bytes().start.abs_diff(focus));
+    faults[NEAREST_SHOWN..].sort_by_key(|fault| Reverse(fault.severity));
+    faults.truncate(MAX_SHOWN - 1);
+    faults.sort_by_key(|fault| fault.bytes().start);
+}
