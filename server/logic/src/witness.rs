@@ -217,16 +217,33 @@ impl Prover {
 
     /// Takes the other findings from the plainest case of the pool that stays valid and meets the provisos.
     pub fn complete(&self, base: &RuleBase, known: &[Given], provisos: &[Literal]) -> Option<Vec<Given>> {
+        let (facts, lane) = self.lay_out(base, known, provisos, 0)?;
+        Some(base.names_with_role(Role::Finding).into_iter().map(|name| given_in(&facts, name, lane)).collect())
+    }
+
+    /// What follows in a valid case that extends the witness, up to a rank, and the lane that holds that case.
+    pub fn enact(&self, base: &RuleBase, witness: &Witness, horizon: u32) -> Option<(Overlay<'_, Words>, usize)> {
+        self.lay_out(base, &[witness.decisive.as_slice(), &witness.incidental].concat(), &witness.provided, horizon)
+    }
+
+    fn lay_out(
+        &self,
+        base: &RuleBase,
+        known: &[Given],
+        provisos: &[Literal],
+        horizon: u32,
+    ) -> Option<(Overlay<'_, Words>, usize)> {
         let (batch, valid) = self.simulation();
         let mut facts = Overlay::on(batch);
         lay_over(&mut facts, known);
+        let horizon = provisos.iter().map(|literal| base.rank(Vertex::Name(literal.name))).fold(horizon, u32::max);
         let mut evaluator = Evaluator::<Words>::default();
         let changed = known.iter().map(|given| Vertex::Name(given.name));
-        evaluator.propagate(base.into(), &mut facts, changed, |v| base.is_guarded(v) || !provisos.is_empty());
+        evaluator.propagate(base.into(), &mut facts, changed, |v| base.rank(v) <= horizon || base.is_guarded(v));
         let constraints = facts.outcomes().filter(|(item, _)| base.item(*item).constrains());
         let valid = constraints.fold(valid, |valid, (_, outcome)| valid & outcome.holds);
         let lane = (valid & Within(provisos).ask(&mut evaluator, base.into(), &facts)).iter().next()?;
-        Some(base.names_with_role(Role::Finding).into_iter().map(|name| given_in(&facts, name, lane)).collect())
+        Some((facts, lane))
     }
 }
 

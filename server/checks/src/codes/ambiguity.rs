@@ -11,7 +11,8 @@ use crate::wording::{conclusion_of, on_item, related};
 
 crate::page::define! {
     /// Two rules fire in exactly the same cases and conclude different classes, so nothing can tell those classes apart by
-    /// these rules. If both classes are meant, one rule can conclude both.
+    /// these rules. If both classes are meant, one rule can conclude both. A rule that builds on the other's
+    /// conclusion is a step in a chain, and is not reported.
     ///
     /// ## Bad
     ///
@@ -96,12 +97,21 @@ pub(crate) fn check(context: Context, known: &Equivalences) -> (Vec<Diagnostic>,
     (found, compared)
 }
 
-/// Rules that fire in no valid case count as different.
+/// Rules that fire in no valid case count as different, and so do two of which one leads to the other.
 fn differ(context: Context, rule: ItemId, other: ItemId) -> Verdict {
+    if depends(context.base, rule, other) || depends(context.base, other, rule) {
+        return Verdict::Possible;
+    }
     let mut inquiry = context.inquire(context.base, vec![Vertex::Item(rule), Vertex::Item(other)]);
     let fires = inquiry.possible(&Holds(rule));
     inquiry.doubt_typos();
     if fires == Verdict::Impossible { Verdict::Possible } else { inquiry.possible(&Differ(rule, other)) }
+}
+
+fn depends(base: &RuleBase, rule: ItemId, on: ItemId) -> bool {
+    let lowest = base.rank(Vertex::Item(on));
+    let inputs = |vertex| base.inputs(vertex).into_iter().filter(move |&input| base.rank(input) >= lowest);
+    RuleBase::reach([Vertex::Item(rule)], inputs).contains(&Vertex::Item(on))
 }
 
 fn outline(base: &RuleBase, rule: ItemId) -> (Vec<Vertex>, Vec<(NameId, u64, u64)>) {

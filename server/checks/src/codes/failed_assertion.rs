@@ -1,5 +1,6 @@
+use rulelens_engine::Facts;
 use rulelens_logic::{Holds, Not};
-use rulelens_model::{Code, Diagnostic, ItemId, Vertex, message};
+use rulelens_model::{Code, Diagnostic, ItemId, NameId, Vertex, Witness, message};
 
 use super::undecided;
 use crate::context::Context;
@@ -41,13 +42,22 @@ pub(crate) fn check(context: Context, assertion: ItemId) -> Filing {
     {
         let diagnostic =
             on_item(base, Code::FailedAssertion, assertion, message![assertion, " is false ", when(base, &witness)]);
-        let read = base.inputs(Vertex::Item(assertion)).into_iter().filter_map(Vertex::as_name);
-        let dead = read.flat_map(|name| base.concluders(name)).copied().filter(|rule| context.dead.contains_key(rule));
-        found.push(Diagnostic {
-            witness: Some(witness),
-            related: context.reasons(&dead.collect::<Vec<_>>()),
-            ..diagnostic
-        });
+        let related = context.reasons(&concluding(context, assertion, &witness));
+        found.push(Diagnostic { witness: Some(witness), related, ..diagnostic });
     }
     (Topic::Assertion(assertion), found)
+}
+
+/// For each name that the assertion reads, the rules that give it its values in the witness, or else its dead rules.
+fn concluding(context: Context, assertion: ItemId, witness: &Witness) -> Vec<ItemId> {
+    let Context { base, prover, .. } = context;
+    let Some((facts, lane)) = prover.enact(base, witness, base.rank(Vertex::Item(assertion))) else {
+        return Vec::new();
+    };
+    let concluding = |name: NameId| {
+        let rules = base.concluders(name).iter().copied().filter(|&rule| base.item(rule).as_rule().is_some());
+        let fired: Vec<ItemId> = rules.clone().filter(|&rule| facts.outcome(rule).holds.contains(lane)).collect();
+        if fired.is_empty() { rules.filter(|rule| context.dead.contains_key(rule)).collect() } else { fired }
+    };
+    base.inputs(Vertex::Item(assertion)).into_iter().filter_map(Vertex::as_name).flat_map(concluding).collect()
 }

@@ -70,7 +70,11 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
 /// Each operand with its parent, the last on top.
 fn parts_of(item: &Item, parent: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
     let node = &item.nodes[parent];
-    node.expr.operands().iter().filter(|_| node.expr.is_connective() && !node.inlined).map(move |&part| (parent, part))
+    node.expr
+        .operands()
+        .iter()
+        .filter(|&&part| node.expr.is_connective() && !item.nodes[part].inlined)
+        .map(move |&part| (parent, part))
 }
 
 fn next_redundant(
