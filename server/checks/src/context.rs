@@ -1,10 +1,12 @@
 //! What every proved check is given.
 
+use rayon::prelude::*;
 use rulelens_engine::{Omission, Omissions, View};
-use rulelens_logic::{Inquiry, Limits, Prover, Question, Search, Verdict};
+use rulelens_logic::{Inquiry, Limits, Prover, Question, Search, Survey, Verdict};
 use rulelens_model::{Code, Diagnostic, ItemId, NameId, RuleBase, Vertex, Witness};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::agenda::Territory;
 use crate::crowd::Crowds;
 
 /// Each rule that never fires, with the dead rule that this goes back to: itself, or one upstream.
@@ -46,6 +48,29 @@ impl<'a> Context<'a> {
     pub(crate) fn only_dead(&self, rules: &[ItemId]) -> DeadRules {
         let known = rules.iter().filter_map(|rule| Some((*rule, *self.dead.get(rule)?)));
         known.flat_map(|(rule, root)| [(rule, root), (root, root)]).collect()
+    }
+
+    /// For many questions about the constraints of a territory.
+    pub(crate) fn survey(&self, territory: &Territory) -> Survey<'a> {
+        const FEWEST_SURVEYED: usize = 250;
+        let size = territory.constraints.len() + territory.findings.len();
+        let is_worthwhile = territory.groups.is_empty() && size > FEWEST_SURVEYED;
+        Survey::new(self.base, if is_worthwhile { &territory.constraints } else { &[] }, self.limits)
+    }
+
+    /// Puts a question about each of the subjects, in parallel. The shares are fixed, so that results repeat.
+    pub(crate) fn survey_each<S: Sync, T: Send>(
+        &self,
+        territory: &Territory,
+        subjects: &[S],
+        ask: impl Fn(&mut Survey, &S) -> T + Sync,
+    ) -> Vec<T> {
+        const SHARES: usize = 4;
+        let shares = subjects.par_chunks(subjects.len().div_ceil(SHARES).max(64)).map(|share| {
+            let mut survey = self.survey(territory);
+            share.iter().map(|subject| ask(&mut survey, subject)).collect::<Vec<T>>()
+        });
+        shares.flatten_iter().collect()
     }
 
     pub(crate) fn wants(&self, code: Code) -> bool {

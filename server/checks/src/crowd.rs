@@ -25,6 +25,8 @@ pub(crate) struct Crowds {
     crowds: Vec<Crowd>,
     /// Each rule's crowd, and its place there.
     places: IdMap<ItemId, Option<(u32, u32)>>,
+    /// For each large name, a value that many of its rules give, and the rules that may give another.
+    majorities: FxHashMap<NameId, (Value, Vec<ItemId>)>,
 }
 
 /// The rules that large names and blocks connect, as they stand in the source.
@@ -55,6 +57,12 @@ impl Crowds {
                 continue;
             }
             let reached = RuleBase::reach([Vertex::Item(rule)], |vertex| neighbours(base, vertex));
+            found.majorities.extend(
+                reached
+                    .iter()
+                    .filter_map(|vertex| vertex.as_name())
+                    .filter_map(|name| Some((name, majority(base, name)?))),
+            );
             let members = reached
                 .into_iter()
                 .filter_map(Vertex::as_item)
@@ -69,6 +77,12 @@ impl Crowds {
             found.crowds.push(Crowd::new(base, members, rules.len() > FEW_QUERIES));
         }
         found
+    }
+
+    /// All the rules that may give a large name another value than this rule does, if those were set aside.
+    pub(crate) fn dissenters(&self, base: &RuleBase, rule: ItemId, name: NameId) -> Option<&[ItemId]> {
+        let (value, dissenters) = self.majorities.get(&name)?;
+        gives_only(base.item(rule), name, value).then_some(dissenters)
     }
 
     /// Shortcuts that hold wherever the rule matches, even with the parts that `is_dropped` left out of it.
@@ -111,6 +125,17 @@ impl Crowd {
         };
         let blocks = rules.iter().map(head_of).collect();
         let mut crowd = Self { rules, blocks, findings, boxes: Vec::new(), tree: wants_tree.then(OnceLock::new) };
+        // Where most rules overlap, an index saves nothing.
+        let sample = crowd
+            .rules
+            .iter()
+            .step_by(crowd.rules.len().div_ceil(16))
+            .map(|&rule| crowd.box_of(base, base.item(rule), |_| false));
+        let pairs = sample.collect_vec().iter().tuple_combinations().map(|(a, b)| meet(a, b)).collect_vec();
+        if pairs.iter().filter(|&&meets| meets).count() * 2 > pairs.len() {
+            crowd.findings.clear();
+            return crowd;
+        }
         crowd.boxes = crowd.rules.iter().flat_map(|&rule| crowd.box_of(base, base.item(rule), |_| false)).collect();
         crowd
     }
@@ -131,10 +156,10 @@ impl Crowd {
 
     /// `None` if that is most of them.
     fn overlapping(&self, target: &[Interval]) -> Option<Vec<u32>> {
-        let meets = |other: &[Interval]| target.iter().zip(other).all(|(a, b)| a.0 <= b.1 && b.0 <= a.1);
+        let meets = |other: &[Interval]| meet(target, other);
         let is_near = |place: &u32| meets(self.at(&self.boxes, *place as usize));
-        let most = self.rules.len() / 2;
-        let Some(tree) = self.tree.as_ref().filter(|_| !self.findings.is_empty()) else {
+        let most = Some(self.rules.len() / 2).filter(|_| !self.findings.is_empty())?;
+        let Some(tree) = &self.tree else {
             let near = (0..self.rules.len() as u32).filter(is_near).take(most + 1).collect_vec();
             return (near.len() <= most).then_some(near);
         };
@@ -181,6 +206,22 @@ impl Crowd {
         }
         Tree { order, boxes }
     }
+}
+
+fn meet(one: &[Interval], other: &[Interval]) -> bool {
+    one.iter().zip(other).all(|(a, b)| a.0 <= b.1 && b.0 <= a.1)
+}
+
+fn majority(base: &RuleBase, name: NameId) -> Option<(Value, Vec<ItemId>)> {
+    let rules = base.concluders(name);
+    let sampled = rules.iter().step_by(rules.len().div_ceil(16)).map(|&rule| base.item(rule));
+    let values = sampled.filter_map(|item| item.constant(item.conclusions().iter().find(|given| given.name == name)?));
+    let (_, value) = values.sorted().dedup_with_count().max()?;
+    Some((value.clone(), rules.iter().copied().filter(|&rule| !gives_only(base.item(rule), name, value)).collect()))
+}
+
+fn gives_only(item: &Item, name: NameId, value: &Value) -> bool {
+    item.conclusions().iter().all(|given| given.name != name || item.constant(given) == Some(value))
 }
 
 pub(crate) fn is_large(base: &RuleBase, name: NameId) -> bool {

@@ -4,6 +4,7 @@ mod agenda;
 mod codes;
 mod context;
 mod crowd;
+mod evident;
 mod explain;
 mod page;
 mod redundancy;

@@ -4,13 +4,14 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use rulelens_engine::{Omission, Omissions};
 use rulelens_model::{Code, ItemId, ItemKind};
+use rustc_hash::FxHashMap;
 
 use crate::agenda::Territory;
 use crate::codes::{redundant_condition, redundant_constraint, redundant_rule};
 use crate::context::Context;
+use crate::evident::sole_concluders;
 use crate::verdicts::{Filing, Topic, Verdicts};
 
 /// The rules come last to first. What is flagged is added to `omitted`.
@@ -18,7 +19,10 @@ pub(crate) fn of_rules(context: Context, rules: &[ItemId], omitted: &mut Omissio
     let mut filings = rules.iter().map(|&rule| (Topic::Redundancy(rule), Vec::new())).collect_vec();
     let is_judged = |rule: ItemId| context.may_cut(rule) && !context.limits.is_cancelled();
     if context.wants(Code::RedundantRule) {
-        for (&rule, (_, found)) in rules.iter().zip(&mut filings).filter(|(rule, _)| is_judged(**rule)) {
+        let sole = sole_concluders(context, rules);
+        for (&rule, (_, found)) in
+            rules.iter().zip(&mut filings).filter(|(rule, _)| is_judged(**rule) && !sole.contains(*rule))
+        {
             redundant_rule::check(context, rule, omitted, found);
         }
     }
@@ -46,13 +50,17 @@ pub(crate) fn of_territory(context: Context, territory: &Territory, verdicts: &V
             && context.may_cut(id)
             && matches!(context.base.item(id).kind, ItemKind::Constraint(_))
     };
+    let needed = context.prover.needed_constraints(context.base, &territory.findings, |id| is_judged(&id));
     // What all the others do not imply, fewer of them do not imply either, and that much can be found out in parallel.
-    let is_suspect =
-        |constraint: &ItemId| is_judged(constraint) && !redundant_constraint::is_needed(context, *constraint, &omitted);
-    let suspects: Vec<bool> = territory.constraints.par_iter().map(is_suspect).collect();
-    for (&constraint, is_suspect) in territory.constraints.iter().zip(suspects) {
-        let found = is_suspect.then(|| redundant_constraint::check(context, constraint, &mut omitted));
-        filings.push((Topic::Redundancy(constraint), found.unwrap_or_default()));
-    }
+    let open = territory.constraints.iter().copied().filter(|id| is_judged(id) && !needed.contains(id)).collect_vec();
+    let are_needed = context
+        .survey_each(territory, &open, |survey, &id| redundant_constraint::is_needed(context, survey, id, &omitted));
+    let (mut survey, mut implied) = (context.survey(territory), Omissions::default());
+    let suspects = open.into_iter().zip(are_needed).filter(|(_, is_needed)| !is_needed);
+    let mut found: FxHashMap<_, _> = suspects
+        .map(|(id, _)| (id, redundant_constraint::check(context, &mut survey, id, &mut omitted, &mut implied)))
+        .collect();
+    filings
+        .extend(territory.constraints.iter().map(|id| (Topic::Redundancy(*id), found.remove(id).unwrap_or_default())));
     filings
 }

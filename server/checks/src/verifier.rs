@@ -12,7 +12,7 @@ use rulelens_logic::{Budget, Limits, Prover, Validity};
 use rulelens_model::{Changes, Diagnostic, Fix, Given, ItemId, NameId, Role, RuleBase, Vertex, Witness};
 use rustc_hash::FxHashSet;
 
-use crate::agenda::{Agenda, Group};
+use crate::agenda::{Agenda, Group, Territory};
 use crate::codes::{
     ambiguity, contradiction, cycle, dangling_condition, dead_rule, failed_assertion, finding_values, missing_rule,
     no_valid_case, unreachable_class, unused_finding, useless_conclusion, witness_test,
@@ -290,11 +290,7 @@ impl Verifier {
             self.file(filings, limits)?;
             drop_chunk(&mut self.agenda.groups);
         } else if !territories.is_empty() {
-            let filings = on_chunk(territories, |territory| {
-                let mut filings = redundancy::of_territory(context, territory, &self.verdicts);
-                filings.extend(finding_values::check(context, territory));
-                filings
-            });
+            let filings = on_chunk(territories, |territory| check_territory(context, territory, &self.verdicts));
             self.file(filings, limits)?;
             drop_chunk(&mut self.agenda.territories);
         } else {
@@ -332,4 +328,12 @@ fn check_group(context: Context, group: &Group) -> Vec<Filing> {
     filings.extend(others);
     filings.extend(group.assertion.map(|assertion| failed_assertion::check(context, assertion)));
     filings
+}
+
+fn check_territory(context: Context, territory: &Territory, verdicts: &Verdicts) -> Vec<Filing> {
+    let (redundancies, values) = rayon::join(
+        || redundancy::of_territory(context, territory, verdicts),
+        || finding_values::check(context, territory),
+    );
+    redundancies.into_iter().chain(values).collect()
 }

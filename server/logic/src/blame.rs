@@ -18,7 +18,7 @@ impl Inquiry<'_> {
         let doubts_typos = self.doubts_typos;
         let window = match self.near_sessions(question) {
             Some((session, Verdict::Impossible)) => session.window,
-            _ if let Refinement::Impossible = self.refine(question)
+            _ if let Refinement::Impossible = self.refine(question, usize::MAX)
                 && let Some((session, _)) = &self.guided =>
             {
                 session.window.clone()

@@ -104,6 +104,8 @@ pub(crate) enum Taste {
     /// As little as possible is true.
     #[default]
     Plain,
+    /// As much as possible is as in the last model.
+    Habitual,
     /// Another kind each time.
     Scattered,
     /// Inputs keep the values that they prefer wherever they can.
@@ -113,7 +115,8 @@ pub(crate) enum Taste {
 impl<'a> Gates<'a> {
     pub(crate) fn new(limits: Limits<'a>, taste: Taste) -> Self {
         let scatters = taste == Taste::Scattered;
-        let options = SolverOpts { rnd_pol: scatters, rnd_init_act: scatters, ..SolverOpts::default() };
+        // Deep minimisation of learnt clauses walks the long chains of thresholds, and costs more than it saves.
+        let options = SolverOpts { rnd_pol: scatters, rnd_init_act: scatters, ccmin_mode: 1, ..SolverOpts::default() };
         let solver = Solver::new(options, Watchdog { limits, dead_ends: 0 });
         let (ands, xors, literals) = Default::default();
         let mut gates = Self { solver, taste, ands, xors, literals };
@@ -132,9 +135,9 @@ impl<'a> Gates<'a> {
         Bit(self.solver.new_var(polarity, true).idx() * 2)
     }
 
-    /// Inputs settle every gate, and choosing a gate's value first would override their preferences.
+    /// Inputs settle every gate, and choosing a gate's value first would override their tastes.
     fn output(&mut self) -> Bit {
-        Bit(self.solver.new_var(lbool::UNDEF, self.taste != Taste::Guided).idx() * 2)
+        Bit(self.solver.new_var(lbool::UNDEF, self.taste == Taste::Plain).idx() * 2)
     }
 
     /// At least one of the bits must be true, from now on.

@@ -50,18 +50,23 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn possible(&mut self, question: &impl Question) -> Verdict {
+        self.nearby(question, usize::MAX).unwrap_or_else(|| {
+            let (doubts_typos, session) = (self.doubts_typos, self.whole());
+            let goal = session.ask(question);
+            session.can(goal, doubts_typos)
+        })
+    }
+
+    /// The verdict, if the pool or refinement gives one.
+    pub(crate) fn nearby(&mut self, question: &impl Question, effort: usize) -> Option<Verdict> {
         let (batch, valid) = self.prover.simulation();
         if !valid.is_empty() && !(valid & self.simulate(question, Overlay::on(batch))).is_empty() {
-            return Verdict::Possible;
+            return Some(Verdict::Possible);
         }
-        match self.refine(question) {
-            Refinement::Impossible => Verdict::Impossible,
-            Refinement::Shown(_) | Refinement::Possible => Verdict::Possible,
-            Refinement::Abandoned => {
-                let (doubts_typos, session) = (self.doubts_typos, self.whole());
-                let goal = session.ask(question);
-                session.can(goal, doubts_typos)
-            }
+        match self.refine(question, effort) {
+            Refinement::Impossible => Some(Verdict::Impossible),
+            Refinement::Shown(_) | Refinement::Possible => Some(Verdict::Possible),
+            Refinement::Abandoned => None,
         }
     }
 

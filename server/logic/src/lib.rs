@@ -6,6 +6,7 @@
 
 mod blame;
 mod circuit;
+mod flips;
 mod functions;
 mod gates;
 mod inquiry;
@@ -19,6 +20,7 @@ mod repair;
 mod sample;
 mod scale;
 mod session;
+mod survey;
 mod window;
 mod witness;
 
@@ -32,4 +34,5 @@ pub use question::{And, ConflictFree, Holds, Not, Question, Within};
 pub use region::Regions;
 pub use sample::{from_ordinal, ordinal, representative};
 pub use session::Session;
+pub use survey::Survey;
 pub use witness::Search;

@@ -33,7 +33,8 @@ struct Obstacles {
 }
 
 impl<'a> Inquiry<'a> {
-    pub(crate) fn refine(&mut self, question: &impl Question) -> Refinement {
+    /// `effort` bounds how many nodes it may evaluate.
+    pub(crate) fn refine(&mut self, question: &impl Question, mut effort: usize) -> Refinement {
         let Some((mut session, guide)) = self.guided.take().or_else(|| self.start()) else {
             return Refinement::Abandoned;
         };
@@ -44,7 +45,8 @@ impl<'a> Inquiry<'a> {
                 Verdict::Impossible => break Refinement::Impossible,
                 Verdict::Undecided => break Refinement::Abandoned,
                 Verdict::Possible if session.window.is_closed => break Refinement::Possible,
-                Verdict::Possible => match self.try_out(question, &session, guide) {
+                Verdict::Possible if effort == 0 => break Refinement::Abandoned,
+                Verdict::Possible => match self.try_out(question, &session, guide, &mut effort) {
                     Ok(changed) => break Refinement::Shown(changed),
                     Err(obstacles) => obstacles,
                 },
@@ -57,7 +59,7 @@ impl<'a> Inquiry<'a> {
                     self.view,
                     obstacles.borders.into_iter().chain(obstacles.constraints.into_iter().map(Vertex::Item)),
                 );
-                session = self.build(window, Setup { guide: Some(guide), ..Setup::default() });
+                session = self.build(window, Setup::guided_by(guide));
                 goal = session.ask(question);
             } else {
                 break Refinement::Abandoned;
@@ -73,9 +75,12 @@ impl<'a> Inquiry<'a> {
         question: &impl Question,
         session: &Session,
         guide: Guide<'a>,
+        effort: &mut usize,
     ) -> Result<Vec<Given>, Obstacles> {
         let changed = session.departures(guide);
         let facts = self.follow(&changed, guide);
+        let evaluated = facts.outcomes().map(|(id, _)| self.view.base.item(id).nodes.len()).sum::<usize>();
+        *effort = effort.saturating_sub(evaluated + session.window.vertices.len());
         let (mut constraints, borders) = (self.violated(&facts, guide), session.belied_borders(&facts, guide));
         if constraints.is_empty() && borders.is_empty() && self.simulate(question, facts).contains(guide.lane) {
             return Ok(changed);
@@ -91,7 +96,7 @@ impl<'a> Inquiry<'a> {
         let (batch, valid) = self.prover.simulation();
         let firing = self.judged.map_or(valid, |item| valid & batch.fires(item));
         let guide = Guide { batch, lane: firing.iter().chain(valid.iter()).next()? };
-        Some((self.build(self.window(0), Setup { guide: Some(guide), ..Setup::default() }), guide))
+        Some((self.build(self.window(0), Setup::guided_by(guide)), guide))
     }
 
     /// Only the guide's lane is changed, so the wave of changes soon dies down.

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use rulelens_engine::Lanes;
-use rulelens_model::{ItemId, NameId, RuleBase, Vertex, VertexSet};
+use rulelens_model::{ItemId, NameId, Role, RuleBase, Vertex, VertexSet};
 
-use crate::gates::{Limits, Verdict};
+use crate::gates::{Limits, Taste, Verdict};
 use crate::pool::draw;
 use crate::prover::{Prover, Validity};
 use crate::session::{Session, Setup};
@@ -12,6 +12,8 @@ use crate::window::Window;
 
 /// Fewer valid cases than this leave too many questions to the solver.
 const ENOUGH: usize = Lanes::COUNT / 2;
+/// A solver's few cases are copied to many lanes, and this many sweeps of flips make the copies differ.
+const STIRS: usize = 2;
 const REDRAWS: u64 = 24;
 
 impl Prover {
@@ -23,6 +25,7 @@ impl Prover {
             return Validity::Exists;
         }
         self.redraw(base, &constraints, limits);
+        let mut is_solved = false;
         // Opaque constraints may defeat the solver's cases, which the next redraw can mend.
         for _ in 0..2 {
             if self.measure(&constraints) >= ENOUGH / 4 {
@@ -31,9 +34,23 @@ impl Prover {
             if let Err(validity) = self.solve_each_component(base, &constraints, limits) {
                 return validity;
             }
+            is_solved = true;
             self.redraw(base, &constraints, limits);
         }
-        if self.measure(&constraints) > 0 { Validity::Exists } else { Validity::Unconfirmed }
+        if self.measure(&constraints) == 0 {
+            return Validity::Unconfirmed;
+        }
+        if is_solved {
+            let findings =
+                base.names_with_role(Role::Finding).into_iter().filter(|&name| base.is_guarded(Vertex::Name(name)));
+            let findings = findings.collect_vec();
+            for _ in 0..STIRS {
+                self.rounds += 1;
+                self.stir(base, &findings);
+            }
+            self.pool.catch_up(base, 0);
+        }
+        Validity::Exists
     }
 
     fn measure(&mut self, constraints: &[ItemId]) -> usize {
@@ -51,7 +68,7 @@ impl Prover {
             if self.measure(constraints) > Lanes::COUNT * 7 / 8 || count >= fewest_violations || limits.is_cancelled() {
                 return;
             }
-            fewest_violations = count - count / 16;
+            fewest_violations = count - count / 4;
             self.rounds += 1;
             let near = violations.iter().flat_map(|&(item, lanes)| near_findings(base, item).map(move |f| (f, lanes)));
             for (finding, lanes) in near.into_grouping_map().reduce(|all, _, lanes| all | lanes) {
@@ -85,9 +102,14 @@ impl Prover {
             if invalid.is_empty() {
                 continue;
             }
-            let wanted = (400_000 / window.vertices.len()).clamp(2, 32).min(invalid.count());
-            let mut session =
-                Session::new(base.into(), window, limits, Setup { scatters: true, ..Setup::default() }, |_| true);
+            let wanted = (400_000 / window.vertices.len()).clamp(2, 16).min(invalid.count());
+            let mut session = Session::new(
+                base.into(),
+                window,
+                limits,
+                Setup { taste: Taste::Scattered, ..Setup::default() },
+                |_| true,
+            );
             let mut cases = Vec::new();
             while cases.len() < wanted {
                 match session.solve(&[]) {

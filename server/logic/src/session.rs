@@ -14,10 +14,16 @@ const MAX_UNROLLED: usize = 250_000;
 
 #[derive(Default)]
 pub(crate) struct Setup<'a> {
-    pub(crate) scatters: bool,
+    pub(crate) taste: Taste,
     /// A case to stay as close to as it can.
     pub(crate) guide: Option<Guide<'a>>,
     pub(crate) switches: Option<Switches>,
+}
+
+impl<'a> Setup<'a> {
+    pub(crate) fn guided_by(guide: Guide<'a>) -> Self {
+        Self { taste: Taste::Guided, guide: Some(guide), switches: None }
+    }
 }
 
 /// One case of a batch that has been run.
@@ -58,12 +64,7 @@ impl<'a> Session<'a> {
     ) -> Self {
         // Even an easy proof about a large table takes a dead end or two for each row.
         let budget = Budget(limits.budget.0.saturating_add(limits.budget.0.min(4) * window.vertices.len() as u64));
-        let taste = match setup {
-            Setup { guide: Some(_), .. } => Taste::Guided,
-            Setup { scatters: true, .. } => Taste::Scattered,
-            _ => Taste::Plain,
-        };
-        let circuit = Circuit::new(view.base, Gates::new(Limits { budget, ..limits }, taste), setup.switches);
+        let circuit = Circuit::new(view.base, Gates::new(Limits { budget, ..limits }, setup.taste), setup.switches);
         let (evaluator, guide, valid) = (Evaluator::new(circuit), setup.guide, Bit::TRUE);
         let (facts, constraints, findings, borders) = Default::default();
         let mut session = Self { view, window, evaluator, facts, constraints, valid, findings, borders, guide };

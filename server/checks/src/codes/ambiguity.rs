@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::undecided;
 use crate::context::{Context, is_impossible};
 use crate::crowd::bounds;
+use crate::evident::is_free_choice;
 use crate::wording::{conclusion_of, on_item, related};
 
 crate::page::define! {
@@ -99,7 +100,11 @@ pub(crate) fn check(context: Context, known: &Equivalences) -> (Vec<Diagnostic>,
 
 /// Rules that fire in no valid case count as different, and so do two of which one leads to the other.
 fn differ(context: Context, rule: ItemId, other: ItemId) -> Verdict {
-    if depends(context.base, rule, other) || depends(context.base, other, rule) {
+    let base = context.base;
+    let is_free = |id| base.item(id).follows().is_none() && is_free_choice(base, base.item(id));
+    let tested = |id| base.inputs(Vertex::Item(id)).into_iter().sorted();
+    let are_plainly_different = !tested(rule).eq(tested(other)) && is_free(rule) && is_free(other);
+    if are_plainly_different || depends(base, rule, other) || depends(base, other, rule) {
         return Verdict::Possible;
     }
     let mut inquiry = context.inquire(context.base, vec![Vertex::Item(rule), Vertex::Item(other)]);

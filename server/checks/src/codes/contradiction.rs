@@ -120,7 +120,11 @@ fn disagreement(context: Context, view: View, rule: ItemId, name: NameId, found:
     };
     let may_disagree =
         |&rival: &ItemId| constants(rule).any(|own| own.is_none() || constants(rival).any(|other| other != own));
-    let rivals = earlier(context, view, rule, name).chain([rule]).filter(may_disagree).collect_vec();
+    let rivals = match context.crowds.dissenters(base, rule, name).filter(|all| all.len() < view.concluders(name).len())
+    {
+        Some(dissenters) => earlier(context, dissenters, rule).chain([rule]).filter(may_disagree).collect_vec(),
+        None => earlier(context, view.concluders(name), rule).chain([rule]).filter(may_disagree).collect_vec(),
+    };
     if rivals.is_empty() {
         return;
     }
@@ -149,7 +153,7 @@ fn disagreement(context: Context, view: View, rule: ItemId, name: NameId, found:
 
 fn overlap(context: Context, view: View, rule: ItemId, name: NameId, found: &mut Vec<Diagnostic>) {
     let base = context.base;
-    let rivals = earlier(context, view, rule, name).collect_vec();
+    let rivals = earlier(context, view.concluders(name), rule).collect_vec();
     let agree = |rival| {
         And(
             And(Holds(rule), Holds(<[ItemId]>::first(rival).copied().unwrap_or(rule))),
@@ -163,8 +167,9 @@ fn overlap(context: Context, view: View, rule: ItemId, name: NameId, found: &mut
     }
 }
 
-fn earlier<'a>(context: Context<'a>, view: View<'a>, rule: ItemId, name: NameId) -> impl Iterator<Item = ItemId> {
-    let earlier = view.concluders(name).iter().copied().take_while(move |&other| other != rule);
+fn earlier<'a>(context: Context<'a>, rules: &'a [ItemId], rule: ItemId) -> impl Iterator<Item = ItemId> {
+    let earlier =
+        rules.iter().copied().take_while(move |&other| context.base.position(other) < context.base.position(rule));
     earlier.filter(move |other| context.base.item(*other).as_rule().is_some() && !context.dead.contains_key(other))
 }
 

@@ -7,6 +7,7 @@ use rulelens_model::{
 
 use super::{dangling_condition, undecided};
 use crate::context::{Context, is_impossible};
+use crate::evident::is_free_choice;
 use crate::verdicts::{Filing, Topic};
 use crate::wording::{agreeing, fix, on_item, respelling};
 
@@ -55,8 +56,11 @@ fn judge(context: Context, rule: ItemId, found: &mut Vec<Diagnostic>) -> Option<
     let read =
         read.filter_map(Vertex::as_name).filter(|&name| !context.dead_concluders([name]).is_empty()).collect_vec();
     let dead = context.dead_concluders(read.iter().copied());
-    let focus = context.crowds.focus(base, rule, |_| false);
+    let focus = item.follows().and_then(|_| context.crowds.focus(base, rule, |_| false));
     let view = View::from(base).omitting(&dead).focused(focus.as_ref());
+    if view.follows(rule).is_none() && is_free_choice(base, item) {
+        return None;
+    }
     let mut inquiry =
         context.inquire(view, [vertex].into_iter().chain(read.into_iter().map(Vertex::Name)).collect()).judging(rule);
     if !is_impossible(inquiry.possible(&Holds(rule)), found, || undecided::item(base, rule, "can fire")) {

@@ -1,8 +1,7 @@
 //! What the constraints leave of each finding's values.
 
 use itertools::Itertools;
-use rayon::prelude::*;
-use rulelens_logic::{Inquiry, Validity, Within};
+use rulelens_logic::{Inquiry, Survey, Validity, Within};
 use rulelens_model::{Code, Diagnostic, Literal, Message, NameId, Subject, Type, Value, ValueSet, Vertex, message};
 
 use super::undecided;
@@ -83,12 +82,12 @@ crate::page::define! {
 
 pub(crate) fn check(context: Context, territory: &Territory) -> Vec<Filing> {
     let is_settled = !matches!(context.prover.validity(), Validity::Undecided(_));
-    let judge =
-        |&finding: &NameId| (Topic::Values(finding), if is_settled { judge(context, finding) } else { Vec::new() });
-    territory.findings.par_iter().map(judge).collect()
+    context.survey_each(territory, &territory.findings, |survey, &finding| {
+        (Topic::Values(finding), if is_settled { judge(context, survey, finding) } else { Vec::new() })
+    })
 }
 
-fn judge(context: Context, name: NameId) -> Vec<Diagnostic> {
+fn judge(context: Context, survey: &mut Survey, name: NameId) -> Vec<Diagnostic> {
     let Context { base, .. } = context;
     let Some((declared, values)) = base.declaration(name).and_then(|declared| Some((declared, declared.ty.listed()?)))
     else {
@@ -96,7 +95,7 @@ fn judge(context: Context, name: NameId) -> Vec<Diagnostic> {
     };
     let parent = base.dialect.optional_under.get(&name).copied();
     let roots = [name].into_iter().chain(parent).map(Vertex::Name).collect();
-    let mut judge = Judge { context, name, inquiry: context.inquire(base, roots), found: Vec::new() };
+    let mut judge = Judge { context, survey, name, inquiry: context.inquire(base, roots), found: Vec::new() };
     let is = |name, value: &Value, holds| Literal { name, set: ValueSet::one(value.clone()), holds };
     let dead = |judge: &mut Judge, value: &Value| {
         judge.rules_out(Code::DeadValue, value, &[is(name, value, true)], "is never allowed")
@@ -123,27 +122,28 @@ fn judge(context: Context, name: NameId) -> Vec<Diagnostic> {
     judge.found
 }
 
-struct Judge<'a> {
+struct Judge<'a, 's> {
     context: Context<'a>,
+    survey: &'a mut Survey<'s>,
     name: NameId,
     inquiry: Inquiry<'a>,
     found: Vec<Diagnostic>,
 }
 
-impl Judge<'_> {
+impl Judge<'_, '_> {
     /// Reports the claim about the value if no valid case has all the literals, and says whether it did.
     fn rules_out(&mut self, code: Code, value: &Value, literals: &[Literal], claim: &str) -> bool {
         let Context { base, .. } = self.context;
-        let verdict = self.inquiry.possible(&Within(literals));
+        let verdict = self.survey.possible(&mut self.inquiry, &Within(literals));
         if !is_impossible(verdict, &mut self.found, || undecided::name(base, self.name, "can take each of its values"))
         {
             return false;
         }
-        let blamed = self.inquiry.blame(&Within(literals));
-        let constraints = blamed.iter().copied().filter(|&item| base.item(item).constrains()).collect_vec();
-        let written = constraints.iter().copied().filter(|&item| self.context.judges(item)).collect_vec();
+        let blamed = self.survey.blame(&mut self.inquiry, &Within(literals));
+        let written = blamed.iter().copied().filter(|&item| base.item(item).constrains() && self.context.judges(item));
+        let written = written.collect_vec();
         let subject = base.describe_value(self.name, value);
-        let cause = Message::list(if written.is_empty() { constraints } else { written });
+        let cause = if written.is_empty() { "the model's structure".into() } else { Message::list(written) };
         let diagnostic = on_name(base, code, self.name, message![format!("`{subject}` {claim}, because of "), cause]);
         let related = Context { dead: &DeadRules::default(), ..self.context }.reasons(&blamed);
         self.found.push(Diagnostic { subject: Subject::Text(subject.into()), related, ..diagnostic });

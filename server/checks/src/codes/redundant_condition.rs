@@ -4,6 +4,7 @@ use rulelens_model::{Change, Code, Diagnostic, Expr, Item, ItemId, NodeId, Quant
 
 use super::undecided;
 use crate::context::{Context, is_impossible};
+use crate::evident::is_free_choice;
 use crate::wording::fix;
 
 crate::page::define! {
@@ -51,6 +52,9 @@ impl Question for Decides {
 
 pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, found: &mut Vec<Diagnostic>) {
     let item = context.base.item(rule);
+    if item.follows().is_none() && is_free_choice(context.base, item) {
+        return;
+    }
     let mut pending = Vec::from_iter(item.condition().into_iter().flat_map(|root| parts_of(item, root)));
     let mut redundant = Vec::new();
     while let Some((part, diagnostic)) = next_redundant(context, rule, omitted, &mut pending, found) {

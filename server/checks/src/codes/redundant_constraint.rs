@@ -1,5 +1,5 @@
 use rulelens_engine::{Omission, Omissions, View};
-use rulelens_logic::{Holds, Inquiry, Not, Validity, Verdict};
+use rulelens_logic::{Holds, Inquiry, Not, Survey, Validity, Verdict};
 use rulelens_model::{Change, Code, Diagnostic, ItemId, Message, Vertex, message};
 
 use super::undecided;
@@ -29,19 +29,28 @@ crate::page::define! {
     PAGE
 }
 
-pub(crate) fn is_needed(context: Context, constraint: ItemId, omitted: &Omissions) -> bool {
+pub(crate) fn is_needed(context: Context, survey: &mut Survey, constraint: ItemId, omitted: &Omissions) -> bool {
     matches!(context.prover.validity(), Validity::Undecided(_))
-        || inquire(context, constraint, omitted).possible(&Not(Holds(constraint))) == Verdict::Possible
+        || survey.possible(&mut inquire(context, constraint, omitted), &Not(Holds(constraint))) == Verdict::Possible
 }
 
-pub(crate) fn check(context: Context, constraint: ItemId, omitted: &mut Omissions) -> Vec<Diagnostic> {
+/// `flagged` holds only the omitted constraints, so that the reason given is true of the rules as they are written.
+pub(crate) fn check(
+    context: Context,
+    survey: &mut Survey,
+    constraint: ItemId,
+    omitted: &mut Omissions,
+    flagged: &mut Omissions,
+) -> Vec<Diagnostic> {
     let (base, question) = (context.base, Not(Holds(constraint)));
     let mut found = Vec::new();
     let mut inquiry = inquire(context, constraint, omitted);
-    if is_impossible(inquiry.possible(&question), &mut found, || undecided::item(base, constraint, "is needed")) {
-        let blamed = inquiry.blame(&question);
+    if is_impossible(survey.possible(&mut inquiry, &question), &mut found, || {
+        undecided::item(base, constraint, "is needed")
+    }) {
+        let blamed = survey.blame(&mut inquire(context, constraint, flagged), &question);
         let message = match blamed.as_slice() {
-            [] => message![constraint, " is always true, so it excludes no case"],
+            [] => message![constraint, " is true anyway, so it excludes no case"],
             blamed => message![constraint, " already follows from ", Message::list(blamed.iter().copied())],
         };
         let fixes = vec![fix("Remove the redundant constraint", Change::RemoveItem(constraint), true)];
@@ -52,6 +61,7 @@ pub(crate) fn check(context: Context, constraint: ItemId, omitted: &mut Omission
         });
         drop(inquiry);
         omitted.insert(Omission::Item(constraint));
+        flagged.insert(Omission::Item(constraint));
     }
     found
 }

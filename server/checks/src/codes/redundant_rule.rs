@@ -1,10 +1,11 @@
 use itertools::Itertools;
 use rulelens_engine::{Evaluator, Facts, Logic, Omission, Omissions, Overlay, View};
 use rulelens_logic::{And, Holds, Not, Question, Verdict};
-use rulelens_model::{Change, Code, Diagnostic, Item, ItemId, Message, Vertex, message};
+use rulelens_model::{Block, Change, Code, Diagnostic, Item, ItemId, Message, Vertex, message};
 
 use super::undecided;
 use crate::context::{Context, is_impossible};
+use crate::crowd::is_large;
 use crate::wording::{fix, on_item, related};
 
 crate::page::define! {
@@ -77,10 +78,17 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
         .inquire(view, reach.iter().copied().sorted_by_key(|&vertex| base.vertex_position(vertex)).collect())
         .judging(rule);
     inquiry.doubt_typos();
-    if !is_impossible(inquiry.possible(&question), found, || undecided::item(base, rule, "is needed")) {
+    // Among very many rules for a name, one that stands in is far cheaper to find than a proof that involves them all.
+    let is_plain = base.item(rule).as_rule().is_some_and(|rule| rule.block == Block::Outside)
+        && reach.iter().all(|&v| base.cycle(v).is_none());
+    let is_crowded = focus.is_none() && base.item(rule).conclusions().iter().any(|given| is_large(base, given.name));
+    let stand_in = (is_plain && is_crowded).then(|| one_stand_in(context, view, rule)).flatten();
+    if stand_in.is_none()
+        && !is_impossible(inquiry.possible(&question), found, || undecided::item(base, rule, "is needed"))
+    {
         return;
     }
-    let (reason, related) = one_stand_in(context, view, rule).unwrap_or_else(|| {
+    let (reason, related) = stand_in.or_else(|| one_stand_in(context, view, rule)).unwrap_or_else(|| {
         let blamed = inquiry.blame(&question);
         let is_stand_in = |other: &ItemId| shares_name(base.item(rule), base.item(*other));
         let mut stand_ins = blamed.iter().copied().filter(is_stand_in).collect_vec();
