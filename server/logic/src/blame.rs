@@ -9,22 +9,27 @@ use crate::inquiry::Inquiry;
 use crate::question::Question;
 use crate::refine::Refinement;
 use crate::session::Setup;
+use crate::window::Window;
 
 impl Inquiry<'_> {
     /// A minimal set of rules and constraints that make the answer no, however the others fire or hold, as they stand
     /// in the source. The judged item is taken for granted. Empty unless the question is impossible.
     pub fn blame(&mut self, question: &impl Question) -> Vec<ItemId> {
-        let base = self.view.base;
-        let doubts_typos = self.doubts_typos;
         let window = match self.near_sessions(question) {
             Some((session, Verdict::Impossible)) => session.window,
-            _ if let Refinement::Impossible = self.refine(question, usize::MAX)
-                && let Some((session, _)) = &self.guided =>
-            {
-                session.window.clone()
-            }
-            _ => self.window(usize::MAX),
+            _ => self.refuting_window(question, usize::MAX).unwrap_or_else(|| self.window(usize::MAX)),
         };
+        self.blame_within(window, question)
+    }
+
+    /// The window in which refinement rules the question out, if it does.
+    pub(crate) fn refuting_window(&mut self, question: &impl Question, effort: usize) -> Option<Window> {
+        let is_refuted = matches!(self.refine(question, effort), Refinement::Impossible);
+        self.guided.as_ref().filter(|_| is_refuted).map(|(session, _)| session.window.clone())
+    }
+
+    pub(crate) fn blame_within(&mut self, window: Window, question: &impl Question) -> Vec<ItemId> {
+        let (base, doubts_typos) = (self.view.base, self.doubts_typos);
         let switches = Some(Switches { exempt: self.judged, ..Switches::default() });
         let mut session = self.build(window, Setup { switches, ..Setup::default() });
         let goal = session.ask(question);

@@ -217,14 +217,22 @@ impl<'a> Gates<'a> {
 
     /// A minimal subset of the candidates that is impossible together with the fixed bits; `None` if even all of them
     /// are not. Earlier candidates are the first to go. A very large set is left short of minimal.
-    pub(crate) fn shrink<T>(&mut self, fixed: &[Bit], mut candidates: Vec<(T, Bit)>) -> Option<Vec<(T, Bit)>> {
-        const LARGEST_MINIMISED: usize = 100;
+    pub(crate) fn shrink<T>(&mut self, fixed: &[Bit], candidates: Vec<(T, Bit)>) -> Option<Vec<(T, Bit)>> {
+        self.shrink_up_to(100, fixed, candidates)
+    }
+
+    pub(crate) fn shrink_up_to<T>(
+        &mut self,
+        largest: usize,
+        fixed: &[Bit],
+        mut candidates: Vec<(T, Bit)>,
+    ) -> Option<Vec<(T, Bit)>> {
         if self.solve(fixed.iter().copied().chain(candidates.iter().rev().map(|(_, bit)| *bit))) != Verdict::Impossible
         {
             return None;
         }
         candidates.retain(|(_, bit)| self.solver.unsat_core_contains_lit(!bit.literal()));
-        let mut needed = if candidates.len() > LARGEST_MINIMISED { candidates.len() } else { 0 };
+        let mut needed = if candidates.len() > largest { candidates.len() } else { 0 };
         while needed < candidates.len() {
             let others = candidates.iter().enumerate().filter(|(index, _)| *index != needed).map(|(_, (_, bit))| *bit);
             match self.solve(fixed.iter().copied().chain(others)) {

@@ -45,13 +45,14 @@ impl<'a> Inquiry<'a> {
                 Verdict::Impossible => break Refinement::Impossible,
                 Verdict::Undecided => break Refinement::Abandoned,
                 Verdict::Possible if session.window.is_closed => break Refinement::Possible,
-                Verdict::Possible if effort == 0 => break Refinement::Abandoned,
                 Verdict::Possible => match self.try_out(question, &session, guide, &mut effort) {
                     Ok(changed) => break Refinement::Shown(changed),
                     Err(obstacles) => obstacles,
                 },
             };
-            if obstacles.borders.is_empty() && !obstacles.constraints.is_empty() && rounds.next().is_some() {
+            if effort == 0 {
+                break Refinement::Abandoned;
+            } else if obstacles.borders.is_empty() && !obstacles.constraints.is_empty() && rounds.next().is_some() {
                 session.tighten(&obstacles.constraints, self.limits);
             } else if !obstacles.borders.is_empty() && widenings.next().is_some() {
                 let mut window = session.window;

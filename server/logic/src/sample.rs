@@ -47,12 +47,19 @@ pub fn representative(ty: &Type, set: &ValueSet) -> Option<Value> {
     let edges =
         set.intervals().into_iter().flat_map(|(low, high)| [low.map(|cut| (cut, 1)), high.map(|cut| (cut, -1))]);
     let edges: Vec<(Cut, i64)> = edges.flatten().collect();
-    let is_writable = |value: &Value| value.as_number().is_none_or(|number| number.decimal_places().is_some());
+    let is_whole = matches!(ty, Type::Int(..) | Type::Date(..));
     let plain_text = plain.clone().filter(|_| *ty == Type::Text);
     let on_edge = edges.iter().map(|(cut, _)| cut.value.clone());
-    let inside = edges.iter().flat_map(|(cut, direction)| beside(&cut.value, *direction));
+    let inside = edges
+        .iter()
+        .flat_map(|(cut, direction)| beside(&cut.value, *direction).take(if is_whole { 1 } else { usize::MAX }));
     let preferred = plain_text.into_iter().chain(on_edge.clone().filter(is_writable)).chain(inside).chain(plain);
     preferred.chain(on_edge).find(|value| set.contains(value) && ty.admits(value))
+}
+
+/// A third has no decimal, so no case table could hold it.
+fn is_writable(value: &Value) -> bool {
+    value.as_number().is_none_or(|number| number.is_integer() || number.decimal_places().is_some())
 }
 
 /// Values ever closer to one side of this one.
@@ -63,11 +70,12 @@ fn beside(value: &Value, direction: i64) -> Box<dyn Iterator<Item = Value> + '_>
         let near = [format!("{text}a"), format!("{text} "), "A".into(), "0".into()].into_iter().chain(shorter);
         return Box::new(near.map(|text| text.as_str().into()));
     };
-    let coarsest = place.decimal_places().unwrap_or(0) as i32;
+    let coarsest = if place.is_integer() { 0 } else { place.decimal_places().unwrap_or(0) as i32 };
+    let power = |places| if places == 0 { Number::ONE } else { Number::power_of_ten(places) };
     Box::new((coarsest..coarsest + 40).filter_map(move |places| {
-        let steps = &place * &Number::power_of_ten(places);
+        let steps = &place * &power(places);
         let next = &if direction > 0 { steps.floor() } else { steps.ceil() } + &Number::from(direction);
-        from_ordinal(value, &(&next * &Number::power_of_ten(-places)))
+        from_ordinal(value, &(&next * &power(-places)))
     }))
 }
 
@@ -85,7 +93,7 @@ pub(crate) fn candidates(ty: &Type, landmarks: &[Value], strays: usize, rng: &mu
         );
     }
     values.extend(strays);
-    values.retain(|value| ty.admits(value) && value.as_number().is_none_or(|n| n.decimal_places().is_some()));
+    values.retain(|value| ty.admits(value) && is_writable(value));
     values.sort();
     values.dedup();
     values

@@ -11,7 +11,9 @@ use crate::session::{Session, Setup};
 use crate::window::Window;
 
 /// How many nodes a survey's solver gets through in the time that refinement takes for one.
-const ADVANTAGE: usize = 16;
+const ADVANTAGE: usize = 32;
+/// Showing that a constraint is needed for the blame takes a whole model, so long lists are left as the proof has them.
+const LARGEST_MINIMISED: usize = 4;
 
 /// The constraints must read findings alone, and share none with any others. A survey of no constraints leaves every
 /// question to its inquiry.
@@ -49,9 +51,20 @@ impl<'a> Survey<'a> {
         if self.constraints.is_empty() {
             return inquiry.blame(question);
         }
+        if let Some(window) = inquiry.refuting_window(question, self.size / ADVANTAGE) {
+            let blamed = inquiry.blame_within(window, question).into_iter();
+            return blamed.filter(|id| !self.base.dialect.structural.contains(id)).collect();
+        }
         let (session, fixed, mut counted) = self.pose(inquiry, question);
         counted.reverse();
-        session.gates().shrink(&fixed, counted).into_iter().flatten().rev().map(|(id, _)| id).collect()
+        session
+            .gates()
+            .shrink_up_to(LARGEST_MINIMISED, &fixed, counted)
+            .into_iter()
+            .flatten()
+            .rev()
+            .map(|(id, _)| id)
+            .collect()
     }
 
     /// The solver, what the question assumes, and when each constraint that counts is true.
