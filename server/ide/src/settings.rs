@@ -30,7 +30,7 @@ pub struct Settings {
 #[serde(default, deny_unknown_fields)]
 struct Written {
     exclude: Vec<Spanned<String>>,
-    levels: BTreeMap<Spanned<String>, Level>,
+    levels: BTreeMap<Spanned<String>, String>,
     proof: WrittenProof,
 }
 
@@ -40,25 +40,15 @@ struct WrittenProof {
     budget: Option<NonZeroU64>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Error,
-    Warning,
-    Info,
-    Hint,
-    Off,
-}
-
-impl Level {
-    fn severity(self) -> Option<Severity> {
-        match self {
-            Self::Error => Some(Severity::Error),
-            Self::Warning => Some(Severity::Warning),
-            Self::Info => Some(Severity::Info),
-            Self::Hint => Some(Severity::Hint),
-            Self::Off => None,
-        }
+/// `None` is "off".
+fn parse_level(text: &str) -> Result<Option<Severity>, String> {
+    match text.trim().to_lowercase().as_str() {
+        "error" => Ok(Some(Severity::Error)),
+        "warning" => Ok(Some(Severity::Warning)),
+        "info" => Ok(Some(Severity::Info)),
+        "hint" => Ok(Some(Severity::Hint)),
+        "off" => Ok(None),
+        _ => Err(format!("`{text}` is no level; the levels are `error`, `warning`, `info`, `hint` and `off`")),
     }
 }
 
@@ -72,11 +62,12 @@ impl Settings {
             toml::from_str(text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))?;
         let mut levels = FxHashMap::default();
         for (name, level) in &written.levels {
-            let code = parse_code(name.get_ref()).map_err(|cause| at(name.span().start, &cause))?;
-            if is_reading_error(code) && level.severity() != Some(Severity::Error) {
+            let parsed = parse_code(name.get_ref()).and_then(|code| Ok((code, parse_level(level)?)));
+            let (code, level) = parsed.map_err(|cause| at(name.span().start, &cause))?;
+            if is_reading_error(code) && level != Some(Severity::Error) {
                 return Err(at(name.span().start, &format!("`{code}` stays an error: such rules cannot be run")));
             }
-            levels.insert(code, level.severity());
+            levels.insert(code, level);
         }
         let mut excluded = GitignoreBuilder::new(folder);
         for pattern in &written.exclude {
@@ -165,7 +156,7 @@ mod tests {
             error("[levels]\ndead-rul = 'off'"),
             "line 2: there is no diagnostic called `dead-rul`; did you mean `dead-rule`?"
         );
-        assert!(error("\n[levels]\ncycle = 'loud'").starts_with("line 3: unknown variant `loud`, expected one of"));
+        assert!(error("\n[levels]\ncycle = 'loud'").starts_with("line 3: `loud` is no level"));
         assert!(error("exlude = []").starts_with("line 1: unknown field `exlude`"));
         assert!(error("[levels]\nsyntax-error = 'off'").starts_with("line 2: `syntax-error` stays an error"));
         assert!(error("[proof]\nbudget = 0").starts_with("line 2: "));

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use parking_lot::{Condvar, Mutex};
+use rulelens_ide::Project;
 
 use super::Session;
 use super::diagnostics::Publisher;
@@ -89,17 +90,29 @@ fn prove(session: &Session, watched: &mut Vec<Arc<Path>>) {
         *watched = workspace.files().cloned().collect();
         watcher.follow(watched.clone());
     }
-    if let Some(project) = workspace.unfinished_project() {
+    let unfinished = workspace.unfinished_projects();
+    if !unfinished.is_empty() {
         session.proofs_due.ring();
         session.publication_due.ring_within(HEAD_START);
-        session.pool.install(|| project.advance(&session.interruption));
+        session.pool.install(|| advance(&unfinished, &session.interruption));
     } else if workspace.has_unloaded_importers() {
         drop(workspace);
         let workspace = &mut *session.write();
-        session.pool.install(|| workspace.load_importer());
+        session.pool.install(|| workspace.load_importers());
     }
     if !session.interruption.load(Ordering::Relaxed) {
         session.publication_due.ring();
+    }
+}
+
+/// One slice of the first project, or as many small ones as fit into that time.
+fn advance(projects: &[&Project], interruption: &AtomicBool) {
+    let started = Instant::now();
+    for project in projects {
+        project.advance(interruption);
+        if !project.is_finished() || started.elapsed() > HEAD_START {
+            return;
+        }
     }
 }
 

@@ -249,3 +249,18 @@ fn the_server_watches_the_disk_for_an_editor_that_cannot() {
     sandbox.write(LIB, DEAD);
     editor.await_codes(LIB, &["dead-rule"]);
 }
+
+#[test]
+fn in_a_long_file_the_lenses_follow_the_user() {
+    with_open(&format!("{CLEAN}{}if not a then not c\n", "\n".repeat(6000)), |editor, sandbox| {
+        let lines = |editor: &mut Editor| {
+            let lenses = editor.request("textDocument/codeLens", editor.document(MAIN));
+            Vec::from_iter(lenses.as_array().unwrap().iter().map(|lens| lens["range"]["start"]["line"].clone()))
+        };
+        assert_eq!(lines(editor), [2]);
+        let range = editor.range_of(MAIN, "if not a");
+        editor.notify("rulelens/visibleRange", json!({"uri": sandbox.uri(MAIN), "range": range}));
+        editor.wait_for("workspace/codeLens/refresh");
+        assert_eq!(lines(editor), [6003]);
+    });
+}

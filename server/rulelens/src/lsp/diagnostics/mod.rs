@@ -41,7 +41,7 @@ struct Published {
     diagnostics: Vec<Diagnostic>,
     /// The edition that these were sent for.
     sent_for: Option<Edition>,
-    /// How many have been sent since the last change.
+    /// How many times they have been worked out since the last change.
     count: usize,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Publisher<'a> {
         for (_, gone) in self.published.extract_if(.., |path, _| workspace.project(path).is_none()) {
             publish(session, gone.uri, None, Vec::new());
         }
-        let is_busy = workspace.unfinished_project().is_some() || workspace.has_unloaded_importers();
+        let is_busy = !workspace.unfinished_projects().is_empty() || workspace.has_unloaded_importers();
         let shown = workspace.files().filter(|path| workspace.project(path).is_some());
         let drafts = Vec::from_iter(shown.filter_map(|path| self.draft(&workspace, path)));
         drop(workspace);
@@ -119,12 +119,12 @@ impl<'a> Publisher<'a> {
         diagnostics.extend((left_out > 0).then(|| note_left_out(left_out)));
         let (last, version) = (self.published.remove(&path), state.edition.map(|(_, version)| version));
         let mut sent_for = last.as_ref().and_then(|last| last.sent_for);
-        let mut count = last.as_ref().filter(|last| last.is_on_the_way_to(&state)).map_or(0, |last| last.count);
+        let count = 1 + last.as_ref().filter(|last| last.is_on_the_way_to(&state)).map_or(0, |last| last.count);
         let is_news = last.map_or(!diagnostics.is_empty(), |last| last.diagnostics != diagnostics);
         // Each version gets its diagnostics in the end, even if they are those of the one before.
         if is_news || (state.is_finished && sent_for != state.edition) {
             publish(self.session, uri.clone(), version, diagnostics.clone());
-            (sent_for, count) = (state.edition, count + 1);
+            sent_for = state.edition;
         }
         if let Some(version) = version.filter(|_| state.is_finished) {
             self.session.notify("rulelens/analyzed", json!({"uri": uri, "version": version}));
