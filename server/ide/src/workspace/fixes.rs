@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use itertools::Itertools;
+use ropey::Rope;
 use rulelens_model::{Change, Code, Diagnostic, ItemId, Span, Subject, TextEdit};
 use rustc_hash::FxHashSet;
 
@@ -100,7 +101,7 @@ impl Workspace {
     fn try_edits(&mut self, path: &Path, edits: BTreeMap<usize, TextEdit>) -> bool {
         let errors = |workspace: &Self| workspace.project(path).map(|it| it.model().reading_errors().len());
         let (before, errors_before) = (self.texts.buffers[path].clone(), errors(self));
-        edits.into_values().rev().for_each(|edit| self.edit(path, edit.place.bytes, &edit.text));
+        close_gaps(edits, &before).into_iter().rev().for_each(|edit| self.edit(path, edit.place.bytes, &edit.text));
         self.settle();
         let is_sound = self.texts.buffers[path] != before && errors(self) <= errors_before;
         if !is_sound {
@@ -168,6 +169,32 @@ fn add(edits: &mut BTreeMap<usize, TextEdit>, mut edit: TextEdit) {
         edit.place.bytes = edit.place.bytes.start.min(other.start)..edit.place.bytes.end.max(other.end);
     }
     edits.insert(edit.place.bytes.start, edit);
+}
+
+/// Neighbours that go together must not leave two blank lines in a row, or one at an end of the file.
+fn close_gaps(edits: BTreeMap<usize, TextEdit>, text: &Rope) -> Vec<TextEdit> {
+    let joined = edits.into_values().coalesce(|mut one, next| {
+        if !one.text.is_empty() || !next.text.is_empty() || one.place.bytes.end != next.place.bytes.start {
+            return Err((one, next));
+        }
+        one.place.bytes.end = next.place.bytes.end;
+        Ok(one)
+    });
+    let (mut edits, mut taken) = (joined.collect_vec(), 0);
+    let is_blank = |line: usize| text.line(line).chars().all(char::is_whitespace);
+    for TextEdit { place, text: new } in &mut edits {
+        let [first, below] = [place.bytes.start, place.bytes.end].map(|offset| text.byte_to_line(offset));
+        if new.is_empty() && place.bytes == (text.line_to_byte(first)..text.line_to_byte(below)) && is_blank(below) {
+            match first.checked_sub(1) {
+                Some(above) if is_blank(above) => place.bytes.start = text.line_to_byte(above),
+                Some(_) => {}
+                None => place.bytes.end = text.line_to_byte(below + 1),
+            }
+        }
+        place.bytes.start = place.bytes.start.max(taken);
+        taken = place.bytes.end.max(place.bytes.start);
+    }
+    edits
 }
 
 /// What `rulelens check --fix` makes of a rule file without imports.

@@ -173,6 +173,12 @@ impl Session {
         }
     }
 
+    pub fn refresh_tokens(&self) {
+        if self.editor.can("/workspace/semanticTokens/refreshSupport") {
+            self.editor.request("workspace/semanticTokens/refresh", Value::Null);
+        }
+    }
+
     pub fn refresh_lenses(&self) {
         if self.editor.can("/workspace/codeLens/refreshSupport") {
             self.editor.request("workspace/codeLens/refresh", Value::Null);

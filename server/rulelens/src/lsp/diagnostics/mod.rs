@@ -15,7 +15,7 @@ use self::spelling::note_left_out;
 pub use self::spelling::spell;
 use super::Session;
 use super::progress::Busy;
-use super::types::{Diagnostic, MessageType, PublishDiagnosticsParams, Uri};
+use super::types::{Code, Diagnostic, MessageType, PublishDiagnosticsParams, Range, Uri};
 use crate::files;
 
 /// VS Code shows no more than this for one file, and sending more at each keystroke would make typing lag.
@@ -120,6 +120,9 @@ impl<'a> Publisher<'a> {
         let (last, version) = (self.published.remove(&path), state.edition.map(|(_, version)| version));
         let mut sent_for = last.as_ref().and_then(|last| last.sent_for);
         let count = 1 + last.as_ref().filter(|last| last.is_on_the_way_to(&state)).map_or(0, |last| last.count);
+        if dead_rules(last.as_ref().map_or(&[][..], |last| &last.diagnostics)).ne(dead_rules(&diagnostics)) {
+            self.session.refresh_tokens();
+        }
         let is_news = last.map_or(!diagnostics.is_empty(), |last| last.diagnostics != diagnostics);
         // Each version gets its diagnostics in the end, even if they are those of the one before.
         if is_news || (state.is_finished && sent_for != state.edition) {
@@ -151,6 +154,12 @@ fn delay(last: Option<&Published>, next: &State, format: &Format) -> Duration {
         Some(last) if last.is_on_the_way_to(next) && last.count >= PROMPT_PUBLICATIONS => PAUSE,
         Some(_) => Duration::ZERO,
     }
+}
+
+/// Semantic tokens dim these.
+fn dead_rules(diagnostics: &[Diagnostic]) -> impl Iterator<Item = Range> {
+    let code = Some(Code::String(rulelens_ide::model::Code::DeadRule.to_string()));
+    diagnostics.iter().filter(move |it| it.code == code).map(|it| it.range)
 }
 
 fn publish(session: &Session, uri: Uri, version: Option<i32>, diagnostics: Vec<Diagnostic>) {

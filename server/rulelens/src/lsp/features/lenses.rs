@@ -35,7 +35,10 @@ pub fn follow(session: &Session, path: &Path, line: u32) {
     let mut documents = session.documents.lock();
     let Some(document) = documents.get_mut(path) else { return };
     let line = line as usize;
-    document.focus = line;
+    // In a long file, semantic tokens follow the user too.
+    if std::mem::replace(&mut document.focus, line) / (REACH / 2) != line / (REACH / 2) {
+        session.refresh_tokens();
+    }
     let in_view = line.saturating_sub(REACH / 4)..line + REACH / 4;
     if document.lens_lines.take_if(|lines| in_view.start < lines.start || lines.end < in_view.end).is_some() {
         session.refresh_lenses();
