@@ -1,0 +1,142 @@
+//! `rulelens review`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use rulelens_ide::configuration::{Addition, Over, Question, Verdict, record, round};
+
+use rulelens_ide::testing::Context;
+
+use super::{Combined, strength};
+use crate::cli::coverage::with_context;
+use crate::cli::{Outcome, counted, printable};
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The rule file
+    file: PathBuf,
+    /// What to combine
+    #[arg(long, value_enum, default_value_t)]
+    over: Combined,
+    /// The strength to start at
+    #[arg(long, value_name = "T", default_value_t = 2, value_parser = strength)]
+    strength: usize,
+    /// Ask only about cases that the constraints allow
+    #[arg(long)]
+    only_valid: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+    unknown: usize,
+    /// Where the tests went.
+    saved_in: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    let (mut tally, mut out) = (Tally::default(), io::stdout());
+    let ending = 'rounds: {
+        for strength in arguments.strength.. {
+            let model = crate::cli::load(&arguments.file)?;
+            let ask = |context: &Context| round(&model, context, arguments.over.into(), strength, arguments.only_valid);
+            let round = with_context(&model, &[], ask)?.map_err(|cause| anyhow!(cause))?;
+            for (question, number) in round.questions.iter().zip(1..) {
+                writeln!(out, "Case {number} of {} at strength {strength}", round.questions.len())?;
+                show(question, &mut out)?;
+                if !settle(arguments, question, &mut tally, &mut out)? {
+                    break 'rounds "Stopped; the next review goes on from here.".to_string();
+                }
+                writeln!(out)?;
+            }
+            if tally.failed > 0 {
+                break 'rounds format!("The review ends at strength {strength}, where the rules gave a wrong answer.");
+            } else if round.is_last {
+                break;
+            }
+        }
+        "Nothing is left to ask.".into()
+    };
+    let Tally { passed, failed, unknown, saved_in } = tally;
+    writeln!(
+        out,
+        "{ending} {}: {passed} passed, {failed} failed, {unknown} not known.",
+        counted(passed + failed + unknown, "answer")
+    )?;
+    if let Some(path) = saved_in {
+        let rules = files::absolute(&arguments.file);
+        let table = if path == rules { String::new() } else { format!(" {}", files::shown(&path)) };
+        writeln!(out, "Run them with: rulelens test {}{table}", files::shown(&rules))?;
+    }
+    Ok(if failed > 0 { Outcome::Faults } else { Outcome::Clean })
+}
+
+fn show(question: &Question, out: &mut impl Write) -> io::Result<()> {
+    let width = question.given.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+    for (name, value) in &question.given {
+        writeln!(out, "  {:width$}  {}", printable(name), printable(value))?;
+    }
+    writeln!(out, "{}{}", question.headline, if question.details.is_empty() { "." } else { ":" })?;
+    question.details.iter().try_for_each(|detail| writeln!(out, "  {}", printable(detail)))
+}
+
+/// Asks until there is a verdict that can be saved, and saves it. False when the user leaves.
+fn settle(arguments: &Arguments, question: &Question, tally: &mut Tally, out: &mut impl Write) -> Result<bool> {
+    loop {
+        let Some(choice) = prompt("Is that right? [p]ass, [f]ail, [d]on't know, [q]uit: ", out)? else {
+            return Ok(false);
+        };
+        let verdict = match choice.to_lowercase().as_str() {
+            "p" | "pass" | "y" | "yes" => Verdict::Pass,
+            "d" | "?" | "don't know" => Verdict::Unknown,
+            "q" | "quit" => return Ok(false),
+            "f" | "fail" | "n" | "no" => {
+                let words = match question.over {
+                    Over::Parts => "The right answer (a condition, `valid` or `invalid`): ",
+                    Over::Requirements => "The right configurations (a condition that picks them out, or `nothing`): ",
+                };
+                let Some(right) = prompt(words, out)? else { return Ok(false) };
+                Verdict::Fail(right)
+            }
+            _ => continue,
+        };
+        // The file has grown by the earlier answers, and may have been edited meanwhile.
+        let model = crate::cli::load(&arguments.file)?;
+        match record(&model, question, &verdict) {
+            Ok(addition) => {
+                save(&addition)?;
+                match verdict {
+                    Verdict::Pass => tally.passed += 1,
+                    Verdict::Fail(_) => tally.failed += 1,
+                    Verdict::Unknown => tally.unknown += 1,
+                }
+                tally.saved_in = (verdict != Verdict::Unknown).then_some(addition.path).or(tally.saved_in.take());
+                return Ok(true);
+            }
+            Err(cause) => writeln!(out, "Not saved: {}", printable(&cause))?,
+        }
+    }
+}
+
+/// `None` at the end of the input.
+fn prompt(words: &str, out: &mut impl Write) -> io::Result<Option<String>> {
+    write!(out, "{words}")?;
+    out.flush()?;
+    let line = io::stdin().lines().next().transpose()?;
+    if line.is_none() {
+        writeln!(out)?;
+    }
+    Ok(line.map(|line| line.trim().to_string()))
+}
+
+pub fn save(addition: &Addition) -> Result<()> {
+    if !addition.path.exists() {
+        return files::write_bytes(&addition.path, addition.text.as_bytes());
+    }
+    let old = files::read(&addition.path)?;
+    let is_open = !old.is_empty() && !old.ends_with('\n') && !addition.text.starts_with(['\r', '\n']);
+    files::write_text(&addition.path, &old, &format!("{old}{}{}", if is_open { "\n" } else { "" }, addition.text))
+}
