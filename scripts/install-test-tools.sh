@@ -1,16 +1,19 @@
 #!/usr/bin/env bash
-# Installs what the editor tests drive, on Debian or Ubuntu with micromamba: Chromium from the system's packages, and the
-# rest from conda-forge into $RULELENS_TOOLS (by default ~/.cache/rulelens/tools).
+# Installs the programs that the tests drive, on Debian with micromamba: Chromium and CLIPS from the system's packages,
+# and the rest from conda-forge into $RULELENS_TOOLS (by default ~/.cache/rulelens/tools).
 set -euo pipefail
 
 tools=${RULELENS_TOOLS:-$HOME/.cache/rulelens/tools}
 packages=(code-server=4.114.0 'nvim>=0.12' helix tree-sitter-cli actionlint shellcheck)
 
-if [[ -z ${RULELENS_BROWSER:-} ]] && ! command -v chromium >/dev/null; then
+missing=()
+[[ -n ${RULELENS_BROWSER:-} ]] || command -v chromium >/dev/null || missing+=(chromium fonts-dejavu-core)
+command -v clips >/dev/null || missing+=(clips)
+if ((${#missing[@]} > 0)); then
   as_root=()
   [[ $EUID == 0 ]] || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 fi
 
 if [[ ! -f $tools/packages.txt || $(<"$tools/packages.txt") != "${packages[*]}" ]]; then

@@ -47,16 +47,17 @@ local client = vim.lsp.get_clients({ bufnr = 0, name = 'rulelens' })[1]
 client:exec_cmd(wait_for_lens('[Rr]un .*tests').command)
 wait_for_lens('^fired in %d+ of %d+ cases')
 
+vim.fn.writefile({ 'test one: given a, b' }, 'five-paths.rulebase', 'a')
 vim.cmd.edit('five-paths.rulebase')
-wait_for('the server', function()
-  return vim.lsp.get_clients({ bufnr = 0 })[1]
-end)
+wait_for_lens('not run yet')
+vim.system({ 'rulelens', 'test', 'five-paths.rulebase' }):wait()
+wait_for_lens('^fired in 1 of 1 case')
 vim.fn.search('then \\zsgoal')
 local hover = client:request_sync('textDocument/hover', vim.lsp.util.make_position_params(0, client.offset_encoding), 60000)
 assert(hover.result.contents.value:gsub('%*', ''):find('5 execution paths'), hover.result.contents.value)
 
 vim.cmd.edit('pom.xml')
-vim.wait(0)
+vim.wait(500)
 assert(#vim.lsp.get_clients({ bufnr = 0 }) == 0, 'attached to XML that is not DMN')
 
 io.stdout:write('done')

@@ -17,6 +17,7 @@ const quietSettings = {
   "chat.disableAIFeatures": true,
   "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
+  "editor.occurrencesHighlight": "off",
   "editor.stickyScroll.enabled": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
@@ -114,8 +115,15 @@ class VSCode {
     const page = await this.#browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme: "dark" });
     page.setDefaultTimeout(patience);
     this.ui = new Workbench(page, screenshots);
-    await page.goto(`${url}?folder=${encodeURIComponent(this.folder)}`);
-    await page.locator(".explorer-folders-view").waitFor({ timeout: 3 * patience });
+    await page.goto(`${url}?folder=${encodeURIComponent(this.folder)}`, { waitUntil: "commit" });
+    await page.locator(".explorer-folders-view").waitFor({ timeout: 5 * patience });
+    // Until an extension runs, file search does not answer.
+    await this.ui.command("Developer: Show Running Extensions");
+    await page
+      .locator(".runtime-extensions-editor .extension")
+      .first()
+      .waitFor({ timeout: 5 * patience });
+    await this.ui.command("View: Close All Editors");
   }
 
   async #serve() {

@@ -3,14 +3,18 @@ import { mkdirSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
-export const patience = 60_000;
+/** How long a step may take. RULELENS_PATIENCE gives other seconds: fewer make a failing test end sooner. */
+export const patience = Number(process.env.RULELENS_PATIENCE ?? 60) * 1000;
 
-/** Repeats `attempt` until it stops throwing: for steps that VS Code may drop or answer from stale state. */
+/**
+ * Repeats `attempt` until it stops throwing: for steps that VS Code may drop or answer from stale state.
+ * It gets Playwright options with a timeout that grows, so that a slow machine is not interrupted for ever.
+ */
 export async function eventually(attempt, timeout = patience) {
   const deadline = Date.now() + timeout;
-  for (;;) {
+  for (let turn = 1; ; turn++) {
     try {
-      return await attempt();
+      return await attempt({ timeout: turn * 3000 });
     } catch (error) {
       if (Date.now() > deadline) throw error;
       await pause(250);
@@ -20,9 +24,6 @@ export async function eventually(attempt, timeout = patience) {
 
 /** The editor draws spaces as no-break spaces. */
 export const plain = (text) => text.replaceAll("\u00a0", " ");
-
-/** How long one attempt inside `eventually` waits. */
-const briefly = { timeout: 4000 };
 
 export class Workbench {
   constructor(page, screenshots) {
@@ -38,7 +39,7 @@ export class Workbench {
 
   /** Types into Quick Open and picks the row that contains `row`. */
   async quickOpen(input, row) {
-    await eventually(async () => {
+    await eventually(async (briefly) => {
       await this.page.keyboard.press("Escape");
       // From a webview or terminal the key would not reach the workbench.
       if ((await this.page.locator("iframe:focus, .xterm textarea:focus").count()) > 0) {
@@ -85,7 +86,7 @@ export class Workbench {
       const { x, y, height } = range.getBoundingClientRect();
       return { x: x + 1, y: y + height / 2 };
     };
-    return this.line(text).first().evaluate(measure, word, briefly);
+    return this.line(text).first().evaluate(measure, word);
   }
 
   /** Puts the cursor in `word` on the line in view that contains `text`. */
@@ -96,7 +97,7 @@ export class Workbench {
 
   /** Hovers `word` on the line that contains `text` until the hover shows `expected`, and returns the hover. */
   hover(text, word, expected) {
-    return eventually(async () => {
+    return eventually(async (briefly) => {
       await this.page.mouse.move(0, 0);
       await this.page.keyboard.press("Escape");
       const { x, y } = await this.pointOf(text, word);
@@ -109,7 +110,7 @@ export class Workbench {
 
   /** Opens the light bulb's menu on `word` until it offers `title`, and returns that row. */
   offer(text, word, title) {
-    return eventually(async () => {
+    return eventually(async (briefly) => {
       await this.page.keyboard.press("Escape");
       await this.click(text, word);
       await this.page.keyboard.press("Control+.");
@@ -124,6 +125,18 @@ export class Workbench {
     // The menu ignores the mouse until it has moved.
     await this.page.mouse.move(box.x + 40, box.y + box.height / 2, { steps: 3 });
     await this.page.mouse.click(box.x + 44, box.y + box.height / 2);
+  }
+
+  /** Picks `title` from the context menu of `target`. */
+  async menu(target, title) {
+    const item = this.page.getByRole("menuitem", { name: title });
+    await eventually(async (briefly) => {
+      await this.page.keyboard.press("Escape");
+      await target.click({ button: "right", ...briefly });
+      await item.hover(briefly);
+    });
+    // A menu ignores clicks just after it opens, but not keys.
+    await this.page.keyboard.press("Enter");
   }
 
   lens(text) {

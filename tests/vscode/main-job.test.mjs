@@ -40,10 +40,11 @@ async function saved(file, check) {
 test("a contradiction is underlined, with a case that shows it", async () => {
   const { ui } = code;
   await ui.open("loan.rulebase");
-  await ui.goTo(42);
+  await ui.goTo(38);
   await ui.editor.locator(".squiggly-error").first().waitFor();
   const hover = await ui.hover("rule reject_young", "reject_young", "disagree");
   assert.match(await hover.innerText(), /reject_young.+accept_rich.+approved.+age = 1[67].+income = \d+/s);
+  await hover.getByText("Quick Fix...").waitFor();
   await ui.screenshot("contradiction");
 });
 
@@ -59,7 +60,7 @@ test("a diagnostic's code opens its page", async () => {
 test("a hover counts the execution paths", async () => {
   const { ui } = code;
   await ui.open("five-paths.rulebase");
-  await ui.hover("if sub then goal", "goal", /\b5 execution paths/);
+  await ui.hover("if sub then goal", "goal", /(?<!\d)5 execution paths/);
   await ui.screenshot("paths");
 });
 
@@ -113,7 +114,10 @@ test("a run from the terminal updates the open editor", async () => {
 
 test("an uncovered condition can be pruned", async () => {
   const { ui } = code;
+  await ui.offer("rule classic", "coryza", "Add a test");
+  await ui.screenshot("prune");
   await ui.applyFix("rule classic", "coryza", "Prune");
+  await ui.notification("No outcome changes").waitFor();
   await ui.line("or coryza").waitFor({ state: "detached" });
   await saved("fever.rulebase", (text) =>
     assert.match(text, /classic: if fever and rash and \(?cough\)? then measles/),
@@ -129,5 +133,6 @@ test("the diagnosis example has no faults, and its tests leave something uncover
   await ui.goTo(code.read("diagnosis.rulebase").split("\n").indexOf("# Rashes") + 6);
   await ui.lens("never fired").waitFor();
   assert.equal(await ui.editor.locator(".squiggly-error, .squiggly-warning, .squiggly-info").count(), 0);
+  await ui.page.mouse.move(0, 0);
   await ui.screenshot("coverage");
 });

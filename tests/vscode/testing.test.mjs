@@ -89,7 +89,8 @@ test("a failure shows expected against actual", async () => {
 
 test("a test is explained: what stopped the conclusion", async () => {
   const { ui } = code;
-  await ui.applyFix("test mild_flu", "mild_flu", "Explain");
+  await ui.offer("test mild_flu", "mild_flu", "Explain");
+  await ui.menu(row("mild_flu"), "Explain Test");
   await ui.webview().locator("body", { hasText: "temperature >= 38.5" }).waitFor();
   await ui.screenshot("explanation");
   await ui.command("View: Close All Editors");

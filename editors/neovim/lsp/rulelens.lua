@@ -11,9 +11,6 @@ return {
     end
   end,
 
-  -- Off by default on Linux. Without it, a run from the terminal would not reach the editor.
-  capabilities = { workspace = { didChangeWatchedFiles = { dynamicRegistration = true } } },
-
   on_attach = function(_, buffer)
     vim.lsp.codelens.enable(true, { bufnr = buffer })
   end,

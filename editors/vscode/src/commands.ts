@@ -6,8 +6,7 @@ async function testFile(server: Server): Promise<void> {
   const document = activeRuleFile();
   if (!document) return;
   const params = { command: "rulelens.runTests", arguments: [{ uri: document.uri.toString() }] };
-  const options = { location: vscode.ProgressLocation.Window, title: "Running rule tests" };
-  await vscode.window.withProgress(options, () => server.request("workspace/executeCommand", params));
+  await server.request("workspace/executeCommand", params);
 }
 
 async function openSample(extension: vscode.Uri): Promise<void> {

@@ -5,6 +5,12 @@ import { loadDetails } from "./coverage";
 import { TestRunner } from "./run";
 import { TestTree } from "./tree";
 
+async function explain(server: Server, { uri, range }: vscode.TestItem): Promise<void> {
+  if (!uri || !range) return;
+  const cursor = { uri: uri.toString(), position: { line: range.start.line, character: range.start.character } };
+  await server.request("workspace/executeCommand", { command: "rulelens.explain", arguments: [cursor] });
+}
+
 /** Tests and table rows in the Test Explorer and the gutter. */
 export function registerTesting(server: Server): vscode.Disposable {
   const controller = vscode.tests.createTestController("rulelens", "RuleLens");
@@ -33,6 +39,7 @@ export function registerTesting(server: Server): vscode.Disposable {
   const deletions = vscode.workspace.createFileSystemWatcher("**", true, true, false);
   return vscode.Disposable.from(
     controller,
+    vscode.commands.registerCommand("rulelens.explainTest", (test: vscode.TestItem) => explain(server, test)),
     rules,
     tables,
     deletions,
