@@ -5,13 +5,13 @@ import { cpSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import { before, test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
-import { buildParser, findTool, PATH, root, scratchFolder, server } from "../harness/tools.mjs";
+import { buildParser, copyExamples, findTool, PATH, root, scratchFolder, server } from "../harness/tools.mjs";
 
 const home = scratchFolder();
 const at = (...parts) => path.join(home, ...parts);
 
 before(() => {
-  cpSync(path.join(root, "examples"), at("rules"), { recursive: true });
+  copyExamples(at("rules"));
   mkdirSync(at("site/parser"), { recursive: true });
   buildParser(at("site/parser/rulebase.so"));
 });

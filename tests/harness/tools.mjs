@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
+import { accessSync, constants, cpSync, mkdtempSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
@@ -46,4 +46,10 @@ export function buildParser(library) {
   for (const args of [["generate"], ["build", "--output", library]]) {
     execFileSync(findTool("tree-sitter"), args, { cwd: path.join(root, "grammar/tree-sitter"), stdio: "pipe" });
   }
+}
+
+/** Copies examples/, or one `example` in it, into `folder`, without the runs that someone has stored there. */
+export function copyExamples(folder, example = "") {
+  const filter = (file) => path.basename(file) !== ".rulelens";
+  cpSync(path.join(root, "examples", example), path.join(folder, example), { recursive: true, filter });
 }

@@ -1,13 +1,13 @@
 // Starts real VS Code (code-server in Chromium) with the packaged extension, on a fresh workspace and profile.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, afterEach, before } from "node:test";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
-import { findTool, PATH, root } from "./tools.mjs";
+import { copyExamples, findTool, PATH, root } from "./tools.mjs";
 import { eventually, patience, Workbench } from "./workbench.mjs";
 
 const run = promisify(execFile);
@@ -102,9 +102,7 @@ class VSCode {
     const settings = JSON.stringify({ ...quietSettings, ...this.#options.settings });
     writeFileSync(path.join(this.#home, "profile/User/settings.json"), settings);
     this.configure({});
-    for (const example of this.#options.examples) {
-      cpSync(path.join(root, "examples", example), path.join(this.folder, example), { recursive: true });
-    }
+    for (const example of this.#options.examples) copyExamples(this.folder, example);
     for (const [file, text] of Object.entries(this.#options.files)) this.write(file, text);
 
     const url = await this.#serve();

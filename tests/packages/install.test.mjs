@@ -1,11 +1,11 @@
 // `cargo install` as users run it, then the main job outside the checkout. Each test compiles the whole server.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { root, scratchFolder } from "../harness/tools.mjs";
+import { copyExamples, root, scratchFolder } from "../harness/tools.mjs";
 
 const scratch = scratchFolder();
 const target = path.join(scratch, "target");
@@ -23,7 +23,7 @@ function install(name, ...source) {
 }
 
 function doesTheMainJob(folder) {
-  cpSync(path.join(root, "examples"), folder, { recursive: true });
+  copyExamples(folder);
   const rulelens = (...args) => {
     const { status, stdout } = spawnSync(path.join(folder, "bin/rulelens"), [...args, "--format", "json"], {
       cwd: folder,
