@@ -92,9 +92,39 @@ impl Variant<'_> {
         }
     }
 
+    /// Leaves out one finding after another, as long as the two versions still differ. Each lane tries one.
+    fn simplify(&self, base: &RuleBase, mut case: Vec<Given>) -> Vec<Given> {
+        const MOST_FINDINGS: usize = 300;
+        let left_out = |given: &Given| base.declaration(given.name).and_then(|it| it.values_when_left_out());
+        if case.len() > MOST_FINDINGS {
+            return case;
+        }
+        case.retain(|given| left_out(given) != Some(&given.values));
+        let (schedules, mut batches) = ([base, self.view.base].map(Schedule::new), <[Batch; 2]>::default());
+        let mut spare = (0..case.len()).filter(|&place| left_out(&case[place]).is_some()).collect_vec();
+        while !spare.is_empty() {
+            let trials = spare.iter().map(|&place| [&case[..place], &case[place + 1..]].concat()).collect_vec();
+            let [original, other] = &mut batches;
+            original.load(base, &schedules[0], &trials);
+            other.clone_from(original);
+            let (ours, theirs) = (original.run(base, &schedules[0]), other.run(self.view, &schedules[1]));
+            let logic = &mut Words::default();
+            let changed =
+                base.names().filter(|&(name, _)| !base.is_finding(name)).fold(!theirs.ok, |changed, (name, _)| {
+                    let (one, another) = (original.column(name), other.column(name));
+                    changed | one.exceeds(logic, another) | another.exceeds(logic, one)
+                });
+            let differing = ours.ok & changed | ours.invalid & (theirs.ok | theirs.conflict);
+            spare = differing.iter().filter_map(|lane| spare.get(lane).copied()).collect();
+            spare.pop().into_iter().for_each(|place| _ = case.remove(place));
+        }
+        case
+    }
+
     /// Runs the case through both versions.
     fn describe(&self, space: &Space, case: Vec<Given>) -> Option<Difference> {
         let base = space.context.base();
+        let case = self.simplify(base, case);
         let run = |view: View| {
             let (schedule, mut batch) = (Schedule::new(view.base), Batch::default());
             batch.load(view.base, &schedule, &[&case]);

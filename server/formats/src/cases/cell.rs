@@ -65,6 +65,10 @@ impl CellReader {
 
     /// The values of a finding, with what it holds when left out filled in.
     pub(super) fn given(&self, cell: &str, style: Style) -> Result<CellValues, String> {
+        // Wide tables are mostly these.
+        if let (Type::YesNo, "0" | "1" | "no" | "yes") = (&self.declaration.ty, cell) {
+            return Ok(CellValues::from_buf([Value::Bool(matches!(cell, "1" | "yes"))]));
+        }
         let is_dash = self.is_dash(cell) && (self.declaration.may_be_unknown() || self.declaration.is_set);
         if is_dash {
             Ok(CellValues::new())

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::Fault;
 use super::cell::{CellReader, Expected, Style, unquote};
 use super::chunk::{Chunk, Mask, insert, lanes};
-use super::grouping::{Groups, add_record};
+use super::grouping::{Grid, Groups};
 use super::header::{Column, Headings, Meaning, NOT_UTF8};
 use super::vocabulary::fold;
 
@@ -63,10 +63,9 @@ impl Decoder<'_> {
     }
 
     fn decode_cells(&self, header: &Header, chunk: &Chunk, rows: &mut Rows) {
-        let mut groups = vec![Groups::default(); header.columns.len()];
+        let mut grid = Grid::new(header.columns.len());
         for (lane, record) in chunk.records.iter().enumerate() {
-            let (filled, has_more) = add_record(&mut groups, chunk, record, lane);
-            groups[filled..].iter_mut().for_each(|column| column.add(b"", lane));
+            let (filled, has_more) = grid.add(chunk, record, lane);
             if has_more || filled < header.fewest_cells {
                 let (cells, columns) = (chunk.cells(record).count(), header.columns.len());
                 let hint =
@@ -74,7 +73,7 @@ impl Decoder<'_> {
                 rows.faults.push((lane, Fault::new(format!("it has {cells} cells and the header {columns}: {hint}"))));
             }
         }
-        self.read_columns(&header.columns, &groups, &header.absent, rows);
+        self.read_columns(&header.columns, &grid.finish(), &header.absent, rows);
     }
 
     fn decode_objects(&self, chunk: &Chunk, rows: &mut Rows) {

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::chunk::{Chunk, Mask, Record, insert};
+use super::chunk::{Chunk, Mask, ROWS, Record, insert};
 
 const SLOTS: usize = 8;
+/// How many lanes share one number in [`Grid::ones`].
+const STRIPE: usize = 16;
 
 /// The distinct cells of one column, each with the rows that hold it.
 #[derive(Clone, Default)]
@@ -22,21 +24,30 @@ impl<'a> Groups<'a> {
         insert(self.others.entry(cell).or_default(), lane);
     }
 
-    /// `word` starts with the cell. False if another cell has its slot.
+    /// The rows of the cell that `word` starts with; `None` if another cell has its slot.
     #[inline]
-    fn add_short(&mut self, word: u64, length: usize, lane: usize) -> bool {
+    fn short(&mut self, word: u64, length: usize) -> Option<&mut Mask> {
         // Keeps apart the spellings of yes, no and nothing that occur together.
         const MULTIPLIER: u64 = 0x2298_bdb1_c85f_0d47;
         let key = word & !(u64::MAX << (8 * length)) | 0xff << (8 * length);
         let slot = (key.wrapping_mul(MULTIPLIER) >> (64 - SLOTS.ilog2())) as usize;
         if self.keys[slot] != key {
             if self.keys[slot] != 0 {
-                return false;
+                return None;
             }
             self.keys[slot] = key;
         }
-        insert(&mut self.masks[slot], lane);
-        true
+        Some(&mut self.masks[slot])
+    }
+
+    fn add_digit(&mut self, digit: &'static [u8; 1], rows: Mask) {
+        if rows != Mask::default() {
+            let mask = match self.short(u64::from(digit[0]), 1) {
+                Some(mask) => mask,
+                None => self.others.entry(digit).or_default(),
+            };
+            mask.iter_mut().zip(rows).for_each(|(word, more)| *word |= more);
+        }
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Cow<'a, [u8]>, &Mask)> {
@@ -46,30 +57,73 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// Adds each cell of a record to its column. Returns how many had a column, and whether a filled cell had none.
-pub(super) fn add_record<'a>(
-    columns: &mut [Groups<'a>],
-    chunk: &'a Chunk,
-    record: &Record,
-    lane: usize,
-) -> (usize, bool) {
-    const ONES: u64 = u64::MAX / 0xff;
-    let ends = ONES * u64::from(record.cell_end);
-    let mut rest = &chunk.text[record.bytes.clone()];
-    for (index, column) in columns.iter_mut().enumerate() {
-        let word = match rest.first_chunk() {
-            Some(bytes) => u64::from_le_bytes(*bytes),
-            None if rest.is_empty() => return (index, false),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
-        // Subtracting one from each byte finds the first that is zero without a branch on each.
-        let differences = word ^ ends;
-        let mut length = (differences.wrapping_sub(ONES) & !differences & ONES << 7).trailing_zeros() as usize / 8;
-        if length == 8 || !column.add_short(word, length, lane) {
-            length = memchr::memchr(record.cell_end, rest).unwrap_or(rest.len() - 1);
-            column.add(&rest[..length], lane);
-        }
-        rest = &rest[length + 1..];
+/// All the columns of a chunk.
+pub(super) struct Grid<'a> {
+    columns: Vec<Groups<'a>>,
+    /// Runs of `0` and `1` are taken four cells at a time, and bypass the columns. For each stripe of lanes and each
+    /// column, the lanes with such a `1`. A lane that is neither here nor in the column had such a `0`.
+    ones: Vec<u16>,
+    lanes: Mask,
+}
+
+impl<'a> Grid<'a> {
+    pub(super) fn new(width: usize) -> Self {
+        Self { columns: vec![Groups::default(); width], ones: vec![0; width * ROWS / STRIPE], lanes: Mask::default() }
     }
-    (columns.len(), rest.iter().any(|&byte| byte != record.cell_end && !byte.is_ascii_whitespace()))
+
+    /// Adds each cell of a record to its column. Returns how many had a column, and whether a filled cell had none.
+    pub(super) fn add(&mut self, chunk: &'a Chunk, record: &Record, lane: usize) -> (usize, bool) {
+        const BYTES: u64 = u64::MAX / 0xff;
+        const PAIRS: u64 = u64::MAX / 0xffff;
+        let (ends, zeros) =
+            (BYTES * u64::from(record.cell_end), PAIRS * (u64::from(record.cell_end) << 8 | u64::from(b'0')));
+        let (width, mut rest, mut column) = (self.columns.len(), &chunk.text[record.bytes.clone()], 0);
+        let ones = &mut self.ones[lane / STRIPE * width..][..width];
+        insert(&mut self.lanes, lane);
+        while column < width && !rest.is_empty() {
+            let word = match rest.first_chunk() {
+                Some(bytes) => u64::from_le_bytes(*bytes),
+                None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            };
+            if word & !PAIRS == zeros
+                && let Some(four) = ones[column..].first_chunk_mut::<4>()
+            {
+                let bits = (word & PAIRS) << (lane % STRIPE);
+                four.iter_mut().zip([0, 16, 32, 48]).for_each(|(own, shift)| *own |= (bits >> shift) as u16);
+                (rest, column) = (&rest[8..], column + 4);
+                continue;
+            }
+            // Subtracting one from each byte finds the first that is zero without a branch on each.
+            let differences = word ^ ends;
+            let mut length =
+                (differences.wrapping_sub(BYTES) & !differences & BYTES << 7).trailing_zeros() as usize / 8;
+            match (length < 8).then(|| self.columns[column].short(word, length)).flatten() {
+                Some(mask) => insert(mask, lane),
+                None => {
+                    length = memchr::memchr(record.cell_end, rest).unwrap_or(rest.len() - 1);
+                    self.columns[column].add(&rest[..length], lane);
+                }
+            }
+            (rest, column) = (&rest[length + 1..], column + 1);
+        }
+        self.columns[column..].iter_mut().for_each(|lacking| lacking.add(b"", lane));
+        (column, rest.iter().any(|&byte| byte != record.cell_end && !byte.is_ascii_whitespace()))
+    }
+
+    pub(super) fn finish(mut self) -> Vec<Groups<'a>> {
+        let width = self.columns.len();
+        for (place, column) in self.columns.iter_mut().enumerate() {
+            let mut ones = Mask::default();
+            for stripe in 0..ROWS / STRIPE {
+                ones[stripe * STRIPE / 64] |= u64::from(self.ones[stripe * width + place]) << (stripe * STRIPE % 64);
+            }
+            let mut zeros = self.lanes;
+            for taken in column.masks.iter().chain(column.others.values()).chain([&ones]) {
+                zeros.iter_mut().zip(taken).for_each(|(word, taken)| *word &= !taken);
+            }
+            column.add_digit(b"0", zeros);
+            column.add_digit(b"1", ones);
+        }
+        self.columns
+    }
 }

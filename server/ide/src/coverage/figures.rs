@@ -15,7 +15,10 @@ pub struct RuleCoverage {
 impl RuleCoverage {
     pub(super) fn new(base: &RuleBase, rule: ItemId, figures: &RuleFigures) -> Self {
         let parts = Parts::of(base, base.item(rule));
-        let conditions = parts.iter().zip(&figures.counts).filter(|(part, _)| !part.shape.is_operator());
+        let conditions = parts
+            .iter()
+            .zip(&figures.counts)
+            .filter(|(part, _)| !part.shape.is_operator() && figures.counts.len() == parts.len());
         Self { rule, fired: figures.fired(), conditions: conditions.map(|(part, &count)| (part.node, count)).collect() }
     }
 
@@ -27,6 +30,6 @@ impl RuleCoverage {
 /// Every rule, as they stand in the source. The run must be of this very rule base.
 pub fn rule_coverage(base: &RuleBase, run: &Run) -> Vec<RuleCoverage> {
     let measured = base.items_in_order(|item| !item.conclusions().is_empty()).into_iter().zip(&run.rules);
-    let rules = measured.filter(|(id, _)| base.item(*id).as_rule().is_some());
+    let rules = measured.filter(|(id, _)| base.item(*id).as_rule().is_some() && !base.dialect.structural.contains(id));
     rules.map(|(id, figures)| RuleCoverage::new(base, id, figures)).collect()
 }

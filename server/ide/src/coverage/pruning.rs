@@ -12,7 +12,7 @@ use rulelens_testing::suite::Suite;
 use rulelens_testing::{Cancelled, Context};
 use rustc_hash::FxHashSet;
 
-use super::obstacle;
+use super::{obstacle, rule_coverage};
 use crate::Model;
 
 pub struct Pruned {
@@ -23,6 +23,8 @@ pub struct Pruned {
     pub runs: [Arc<Run>; 2],
     /// What passed before and does not now. The result must not be kept unless this is empty.
     pub regressions: Vec<String>,
+    /// How many rules stay though they never fired, because cutting them could widen others.
+    pub spared: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,7 +89,10 @@ pub fn prune(model: &Model, context: &Context, extra_tables: &[std::path::PathBu
     }
     let sizes = [model.base(), now.model.base()].map(|base| Graph::new(base).size(base));
     let regressions = regressions(&first, &now.last.run);
-    Ok(Pruned { runs: [first, now.last.run], model: now.model, rounds, sizes, regressions })
+    let (base, protected) = (now.model.base(), protected(now.model.base()));
+    let idle = rule_coverage(base, &now.last.run).into_iter().filter(|it| it.fired == 0 && first.counted > 0);
+    let spared = idle.filter(|it| protected.contains(Vertex::Item(it.rule))).count();
+    Ok(Pruned { runs: [first, now.last.run], model: now.model, rounds, sizes, regressions, spared })
 }
 
 impl Version {

@@ -123,7 +123,7 @@ impl Goal {
             Self::Leads { from, class } => format!("{} leads to {}", name(from), name(class)),
             Self::Edge(edge) => {
                 let to = graph.links()[edge.link as usize].to;
-                format!("{} → {} in {}", name(edge.from), name(to), rule())
+                format!("a path goes from {} to {} in {}", name(edge.from), name(to), rule())
             }
             Self::Decides(leaf, way) => format!("{} decides {} by being {way}", name(leaf), rule()),
         }

@@ -110,7 +110,8 @@ impl Obligations {
 
 fn goals(base: &RuleBase, graph: &Graph, measure: Measure) -> Option<Vec<Goal>> {
     let classes = graph.values(base, Role::Class).map(Goal::IsTrue);
-    let rules = graph.rules().iter().filter(|&&id| base.item(id).as_rule().is_some()).map(|&id| graph.of_item(id));
+    let is_written = |id: &&ItemId| base.item(**id).as_rule().is_some() && !base.dialect.structural.contains(id);
+    let rules = graph.rules().iter().filter(is_written).map(|&id| graph.of_item(id));
     Some(match measure {
         Measure::EachClass => classes.collect(),
         Measure::EachHypoth => classes.chain(graph.values(base, Role::Hypothesis).map(Goal::OnPath)).collect(),

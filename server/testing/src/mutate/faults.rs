@@ -74,12 +74,12 @@ impl Mutant {
         edits.into_iter().map(|(kind, edit)| Self { item: id, kind, edit }).collect()
     }
 
-    pub(super) fn omission(&self) -> Option<Omission> {
+    pub fn omission(&self) -> Option<Omission> {
         if let Edit::Omit(omission) = self.edit { Some(omission) } else { None }
     }
 
     /// The item with the fault in it, unless the fault is an omission.
-    pub(super) fn rewritten(&self, original: &Item) -> Option<Item> {
+    pub fn rewritten(&self, original: &Item) -> Option<Item> {
         let mut item = Item { nodes: Nodes::default(), ..original.clone() };
         // All from a negated node on moves up by one, so that what pointed to it points to its `not`.
         let shift = |node: &mut NodeId| {

@@ -1,5 +1,6 @@
 //! A run of the tests: making one, storing it, and telling what it still says after edits.
 
+mod firings;
 mod last;
 mod prints;
 mod record;
@@ -9,6 +10,7 @@ mod store;
 mod tally;
 mod why;
 
+pub use firings::from_firings;
 pub use last::{Affected, Figures, LastRun};
 pub use record::{CaseName, CaseResult, NameFigures, Outcome, Problem, RuleFigures, Run, TableResult, Totals, verdict};
 pub(crate) use results::name_of;

@@ -25,7 +25,7 @@ pub struct Run {
     /// The cases that some rule lists.
     pub cases: Vec<CaseName>,
     pub constraints: Vec<Print>,
-    /// The rules and names as they were when only the affected tests ran again.
+    /// Prints that are known but have no figures, as of the rules when only the affected tests ran again.
     pub retested: Vec<Print>,
 }
 

@@ -25,7 +25,7 @@ pub(super) struct Tally {
 }
 
 /// How many cases each rule lists: fewer where rules are many, so that the stored run stays small.
-fn most_listed(graph: &Graph) -> usize {
+pub(super) fn most_listed(graph: &Graph) -> usize {
     (200_000 / graph.rules().len().max(1)).clamp(5, 200)
 }
 

@@ -35,6 +35,12 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     if pruned.runs[0].counted == 0 {
         tell("note: no test case is ok, so nothing is cut for lack of coverage");
     }
+    if pruned.spared > 0 {
+        let spared = counted(pruned.spared, "rule");
+        tell(format!(
+            "note: kept {spared} that never fired, but that a constraint, assertion, `not`, `first` or `default` depends on"
+        ));
+    }
     if pruned.rounds.is_empty() {
         tell("Nothing can be pruned.");
         return Ok(Outcome::Clean);

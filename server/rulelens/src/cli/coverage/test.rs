@@ -119,8 +119,11 @@ fn models(arguments: &Arguments) -> Result<(Vec<Model>, Outcome)> {
     let (mut models, mut covered, mut outcome) = (Vec::new(), std::collections::BTreeSet::new(), Outcome::Clean);
     // Imported files come last, and then count only where files import each other.
     for path in found.iter().sorted_by_key(|path| imported.contains(path.as_path())) {
-        match covered.contains(path).then_some(()).map_or_else(|| load_runnable(path).map(Some), |()| Ok(None)) {
-            Ok(Some(model)) if !io::suite_with(&model, &[]).is_empty() => {
+        if covered.contains(path) {
+            continue;
+        }
+        match load_runnable(path) {
+            Ok(model) if !io::suite_with(&model, &[]).is_empty() => {
                 covered.extend(model.files().map(|file| file.to_path_buf()));
                 models.push(model);
             }

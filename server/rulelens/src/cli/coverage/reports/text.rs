@@ -41,7 +41,9 @@ fn gaps(out: &mut dyn Write, tested: &Tested, measure: Measure, score: &Score, m
         if count == 0 {
             continue;
         }
-        writeln!(out, "{measure}, {count} {word}:")?;
+        let meaning =
+            if infeasible { "it is proved that there is no ok case in which" } else { "there is no test in which" };
+        writeln!(out, "{measure}, {count} {word}; {meaning}")?;
         for gap in tested.gaps(measure, infeasible).take(most) {
             writeln!(out, "  {}: {}{}", gap.place, printable(&gap.text), gap.remark())?;
         }
