@@ -37,6 +37,7 @@ pub(super) struct CellReader {
     pub(super) declaration: Declaration,
     /// The values that it lists, or that rules conclude.
     known: Option<Vocabulary<Value>>,
+    is_computed: bool,
 }
 
 impl CellReader {
@@ -56,7 +57,7 @@ impl CellReader {
             Type::Text | Type::Any => Some(words(Values::of(base, name).iter().flatten().cloned().collect())),
             _ => None,
         };
-        Self { name, declaration: declaration.clone(), known }
+        Self { name, declaration: declaration.clone(), known, is_computed: *Values::of(base, name) == [None] }
     }
 
     pub(super) fn is_finding(&self) -> bool {
@@ -162,7 +163,8 @@ impl CellReader {
             }
         };
         match ty {
-            _ if ty.admits(&value) => Ok(value),
+            // What rules compute can lie outside the type, and a table must be able to say so.
+            _ if ty.admits(&value) || self.is_computed => Ok(value),
             Type::Int(..) if !value.as_number().is_some_and(Number::is_integer) => {
                 Err(format!("`{word}` is not a whole number"))
             }

@@ -31,7 +31,7 @@ use crate::{Model, Project};
 
 #[derive(Default)]
 pub struct State {
-    paths: Mutex<PathCounts>,
+    pub(crate) paths: Mutex<PathCounts>,
     last: Option<LastRun>,
     notable: diagnostics::Notable,
 }

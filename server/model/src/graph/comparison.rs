@@ -36,7 +36,8 @@ impl Combinations {
             return Err(TooManyCombinations);
         }
         let satisfies = |places: &Vec<usize>| {
-            let value = |name| values(name)[places[names.iter().position(|&own| own == name)?]].clone();
+            let value =
+                |name| names.iter().position(|&own| own == name).and_then(|at| values(name)[places[at]].clone());
             evaluate(nodes, comparison, value).is_none_or(|result| result == Some(Value::TRUE))
         };
         let all = names.iter().map(|&name| 0..values(name).len()).multi_cartesian_product();

@@ -117,7 +117,8 @@ impl<'a> Space<'a> {
         let items = scope.vertices.iter().filter_map(|vertex| vertex.as_item());
         let constraints = items.filter(|&id| base.item(id).constrains()).collect_vec();
         let omissions = constraints.iter().map(|&id| Omission::Item(id)).collect();
-        let scope = Scope { conflictable: Vec::new(), ..scope };
+        // A solver does not follow an omitted constraint to what it reads.
+        let scope = Scope { conflictable: Vec::new(), roots: scope.vertices.clone(), ..scope };
         self.complete(View::from(base).omitting(&omissions), scope, &And(Not(Obeys(&constraints)), question))
     }
 

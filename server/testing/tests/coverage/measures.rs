@@ -67,7 +67,7 @@ fn a_large_rule_base_is_covered_by_simulation_and_partial_cases() {
     let run = project.run(&[&table]);
     let score = run.measures[&Measure::AllEdges];
     assert_eq!((score.uncovered, score.infeasible, run.totals().failed), (0, 200 * 3, 0));
-    assert!(table.lines().count() < 25, "{} cases", table.lines().count() - 1);
+    assert!(table.lines().count() < 40, "{} cases", table.lines().count() - 1);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use rulelens_ide::Model;
 use rulelens_ide::formats::cases::Separator;
 use rulelens_ide::testing::generate::{Generated, cover, write_table};
@@ -20,13 +20,15 @@ pub struct Arguments {
     cases: Vec<PathBuf>,
     /// What to cover: each-class, each-hypoth, each-class-every-sub, each-class-every-finding, all-edges, each-rule,
     /// mcdc; several may be named [default: all-edges]
-    #[arg(long, value_name = "MEASURE", value_delimiter = ',')]
+    #[arg(long, value_name = "MEASURE", value_delimiter = ',', conflicts_with = "combining")]
     cover: Vec<Measure>,
     /// Another seed gives other cases
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[arg(long, value_enum, default_value_t = TableFormat::Csv)]
     format: TableFormat,
+    #[command(flatten)]
+    combining: cli::configuration::GenerateArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -38,6 +40,10 @@ enum TableFormat {
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let model = load_runnable(&arguments.file)?;
     let separator = if arguments.format == TableFormat::Tsv { Separator::Tab } else { Separator::Comma };
+    if arguments.combining.is_asked() || arguments.cover.is_empty() && model.base().dialect.combining.is_some() {
+        ensure!(arguments.cases.is_empty(), "name the tables that a covering array builds on with --extend");
+        return cli::configuration::generate(&model, &arguments.combining, arguments.seed, separator);
+    }
     for_measures(&model, &arguments, separator)
 }
 

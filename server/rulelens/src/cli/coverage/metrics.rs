@@ -36,7 +36,7 @@ struct Metrics<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let model = cli::load(&arguments.file)?;
+    let model = cli::load_structure(&arguments.file)?;
     let (base, mut counts) = (model.base(), PathCounts::default());
     let (graph, classes) = (Graph::new(base), base.names_with_role(Role::Class));
     let mut values = Vec::new();

@@ -66,7 +66,7 @@ enum Format {
 }
 
 /// A rule base whose rules have a meaning.
-fn load_runnable(path: &Path) -> Result<Model> {
+pub fn load_runnable(path: &Path) -> Result<Model> {
     let model = super::load(path)?;
     match coverage::obstacle(&model) {
         Some(obstacle) => bail!("the rules of {} cannot be run: {obstacle}", files::shown(model.root())),

@@ -26,6 +26,9 @@ pub struct Arguments {
     /// each-rule, mcdc
     #[arg(long, value_name = "MEASURE", value_delimiter = ',')]
     measure: Vec<Measure>,
+    /// Measure too how many combinations of values of any T findings the valid cases have, for T from 1 to 6
+    #[arg(long, value_name = "T", value_parser = cli::configuration::strength)]
+    strength: Option<usize>,
     /// List every failure and every uncovered or infeasible obligation, not just the first few
     #[arg(long)]
     all: bool,
@@ -65,7 +68,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         } else if let Err(error) = io::write_run(model.root(), &measured.run) {
             tell(format!("warning: the run is not stored: {error:#}"));
         }
-        tested.push(Tested { model, measured });
+        let measure = |strength| cli::configuration::strength_coverage(&model, &suite, &arguments.cases, strength);
+        let tuples = arguments.strength.map(measure).transpose()?;
+        tested.push(Tested { model, measured, tuples });
         outcome = outcome.max(judge(&tested[tested.len() - 1], arguments.format));
     }
     cli::print(|out| match arguments.format {

@@ -9,7 +9,7 @@ use rulelens_ide::testing::run::CaseResult;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Tested, scores, totals};
+use super::{Tested, scores, totals, tuple_score};
 use crate::cli::coverage::write_json;
 use crate::files;
 
@@ -47,6 +47,8 @@ pub fn json(out: &mut dyn Write, tested: &[Tested], lists_all: bool) -> io::Resu
         };
         scores.keys().map(|&measure| (measure.to_string(), of_measure(measure))).collect()
     };
+    let mut measures = json!(scores);
+    tuple_score(tested).into_iter().for_each(|(name, score)| measures[name] = json!(score));
     let report = Report {
         passed: totals.passed,
         failed: totals.failed,
@@ -54,7 +56,7 @@ pub fn json(out: &mut dyn Write, tested: &[Tested], lists_all: bool) -> io::Resu
         refused: totals.refused,
         not_run: totals.not_run,
         rules: tested.iter().flat_map(rules).collect(),
-        measures: json!(scores),
+        measures,
         uncovered: gaps(false),
         infeasible: gaps(true),
         problems: tested.iter().flat_map(|own| own.measured.run.results().filter_map(|it| problem(own, it))).collect(),
@@ -62,7 +64,7 @@ pub fn json(out: &mut dyn Write, tested: &[Tested], lists_all: bool) -> io::Resu
     write_json(out, &report)
 }
 
-fn rules(Tested { model, measured }: &Tested) -> Vec<Rule> {
+fn rules(Tested { model, measured, .. }: &Tested) -> Vec<Rule> {
     let rules = rule_coverage(model.base(), &measured.run).into_iter().filter_map(|coverage| {
         let at = model.location(model.base().item(coverage.rule).span)?;
         let subject = model.subject(&Subject::Item(coverage.rule));

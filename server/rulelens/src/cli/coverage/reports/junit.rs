@@ -16,7 +16,7 @@ struct Entry {
 
 pub fn junit(out: &mut dyn Write, tested: &[Tested]) -> io::Result<()> {
     let mut suites: Vec<(&Path, Vec<Entry>)> = Vec::new();
-    for Tested { model, measured } in tested {
+    for Tested { model, measured, .. } in tested {
         let entry = |(_, test): &(_, _)| entry(&measured.run, test);
         suites.push((model.root(), measured.run.tests.iter().map(entry).collect()));
         suites.extend(measured.run.tables.iter().map(|table| (table.path.as_path(), rows(&measured.run, table))));

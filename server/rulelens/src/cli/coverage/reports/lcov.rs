@@ -10,7 +10,7 @@ use rulelens_ide::coverage::{RuleCoverage, rule_coverage};
 use super::Tested;
 
 pub fn lcov(out: &mut dyn Write, tested: &[Tested]) -> io::Result<()> {
-    for Tested { model, measured } in tested {
+    for Tested { model, measured, .. } in tested {
         let mut files = BTreeMap::<Arc<Path>, BTreeMap<usize, Vec<RuleCoverage>>>::new();
         for coverage in rule_coverage(model.base(), &measured.run) {
             if let Some(at) = model.location(model.base().item(coverage.rule).span) {

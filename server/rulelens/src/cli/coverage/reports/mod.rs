@@ -12,6 +12,7 @@ use std::io::{self, Write};
 
 use rulelens_ide::Model;
 use rulelens_ide::model::{ItemKind, Span};
+use rulelens_ide::testing::configuration::TupleCoverage;
 use rulelens_ide::testing::measures::{Measure, Score, Standing};
 use rulelens_ide::testing::run::{CaseName, Measured, Totals};
 
@@ -28,6 +29,7 @@ pub type Writer = fn(&mut dyn Write, &[Tested]) -> io::Result<()>;
 pub struct Tested {
     pub model: Model,
     pub measured: Measured,
+    pub tuples: Option<TupleCoverage>,
 }
 
 /// An obligation that is not covered, in words.
@@ -88,6 +90,14 @@ pub fn scores(tested: &[Tested]) -> BTreeMap<Measure, Score> {
         *sums.entry(measure).or_default() += score;
     }
     sums
+}
+
+/// The name and the score of the measure that `--strength` adds.
+fn tuple_score(tested: &[Tested]) -> Option<(String, Score)> {
+    let all = || tested.iter().flat_map(|tested| &tested.tuples);
+    let mut sum = Score::default();
+    all().for_each(|tuples| sum += tuples.score());
+    all().next().map(|tuples| (format!("{}-way", tuples.strength), sum))
 }
 
 fn totals(tested: &[Tested]) -> Totals {

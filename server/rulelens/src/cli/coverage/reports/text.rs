@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rulelens_ide::testing::measures::{Measure, Score};
 use rulelens_ide::testing::run::{Outcome, verdict};
 
-use super::{Tested, percent, scores, totals};
+use super::{Tested, percent, scores, totals, tuple_score};
 use crate::cli::printable;
 use crate::files;
 
@@ -20,11 +20,17 @@ pub fn text(out: &mut dyn Write, tested: &[Tested], lists_all: bool) -> io::Resu
         for (&measure, score) in &own.measured.run.measures {
             gaps(out, own, measure, score, if lists_all { usize::MAX } else { MOST_GAPS })?;
         }
+        if let Some(tuples) = own.tuples.as_ref().filter(|tuples| !tuples.examples.is_empty()) {
+            writeln!(out, "{}-way, {} uncovered, such as:", tuples.strength, tuples.uncovered)?;
+            tuples.examples.iter().try_for_each(|example| writeln!(out, "  {}", printable(example)))?;
+            writeln!(out)?;
+        }
         failures(out, own, if lists_all { usize::MAX } else { MOST_FAILURES })?;
     }
     let (scores, totals) = (scores(tested), totals(tested));
     writeln!(out, "{:<26}{:>9}{:>11}{:>12}{:>10}", "measure", "covered", "uncovered", "infeasible", "coverage")?;
-    for (measure, score @ Score { covered, uncovered, infeasible, .. }) in &scores {
+    let named = scores.iter().map(|(measure, score)| (measure.to_string(), *score)).chain(tuple_score(tested));
+    for (measure, score @ Score { covered, uncovered, infeasible, .. }) in named {
         writeln!(out, "{measure:<26}{covered:>9}{uncovered:>11}{infeasible:>12}{:>10}", percent(score.percent()))?;
     }
     if let undecided @ 1.. = scores.values().map(|score| score.undecided).sum::<usize>() {

@@ -34,7 +34,7 @@ enum Shade {
     Missed,
 }
 
-pub(super) fn write(out: &mut dyn Write, Tested { model, measured }: &Tested) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, Tested { model, measured, .. }: &Tested) -> io::Result<()> {
     let mut notes = BTreeMap::<_, Notes>::new();
     for coverage in rule_coverage(model.base(), &measured.run) {
         let rule = model.base().item(coverage.rule);
