@@ -21,8 +21,8 @@ pub struct FeatureModel {
     errors: Vec<Diagnostic>,
     /// The constraints that stand on lines of their own.
     removable: FxHashSet<ItemId>,
-    /// The `constraints` heading above each constraint that is alone under it: UVL allows no empty section.
-    lone_headings: FxHashMap<Span, Span>,
+    /// By the first constraint of each file's `constraints` section: the heading, and the second constraint.
+    sections: FxHashMap<Span, (Span, Option<Span>)>,
 }
 
 /// The files that a model imports.
@@ -38,11 +38,26 @@ impl FeatureModel {
         let mut files = Files::new(root, text);
         let whole = Composition::new(&mut files, read);
         let lower::Lowered { base, errors, removable } = lower::lower(&whole);
-        let lone_headings = whole.documents.iter().filter_map(|document| {
-            let lines = document.constraints.iter().filter(|constraint| !constraint.is_attribute);
-            Some((lines.exactly_one().ok()?.span, document.constraints_heading?))
+        let sections = whole.documents.iter().filter_map(|document| {
+            let mut lines = document.constraints.iter().filter(|it| !it.is_attribute).map(|it| it.span);
+            Some((lines.next()?, (document.constraints_heading?, lines.next())))
         });
-        Self { files, base, errors, removable, lone_headings: lone_headings.collect() }
+        Self { files, base, errors, removable, sections: sections.collect() }
+    }
+
+    /// Other tools refuse an empty section, so its heading goes with its last constraint.
+    fn remove(&self, constraint: Span) -> Option<Vec<TextEdit>> {
+        let mut edit = self.files.remove(constraint)?;
+        match self.sections.get(&constraint) {
+            Some(&(heading, None)) => return Some(vec![self.files.remove(heading)?, edit]),
+            // Rewriting the second as it is keeps a bulk fix from removing both at once and leaving the heading.
+            Some(&(_, Some(second))) => {
+                let kept = Span { start: edit.place.bytes.end as u32, ..second };
+                (edit.place.bytes.end, edit.text) = (kept.end as usize, self.files.excerpt(kept).into());
+            }
+            None => {}
+        }
+        Some(vec![edit])
     }
 
     fn respell(&self, within: Span, from: &str, to: &str) -> Option<TextEdit> {
@@ -75,10 +90,7 @@ impl Source for FeatureModel {
 
     fn rewrite(&self, change: &Change) -> Option<Vec<TextEdit>> {
         match change {
-            Change::RemoveItem(item) if self.removable.contains(item) => {
-                let span = self.base.item(*item).span;
-                self.lone_headings.get(&span).into_iter().chain([&span]).map(|&span| self.files.remove(span)).collect()
-            }
+            Change::RemoveItem(item) if self.removable.contains(item) => self.remove(self.base.item(*item).span),
             Change::Respell { within, from, to } => Some(vec![self.respell(*within, from, to)?]),
             _ => None,
         }

@@ -58,13 +58,17 @@ impl Folder<'_> {
         diagnose(source).iter().map(line).collect()
     }
 
-    /// The root's text after the first fix of each diagnostic that has one.
+    /// The root's text after the first fix of each diagnostic that has one. Of overlapping edits the last is made.
     pub fn fixed(&self, source: &dyn Source) -> String {
         let found = diagnose(source);
         let edits = found.iter().filter_map(|found| source.rewrite(&found.fixes.first()?.change)).flatten();
         let mut text = self.root().1.to_string();
+        let mut untouched = text.len();
         for edit in edits.sorted_by_key(|edit| edit.place.bytes.start).rev() {
-            text.replace_range(edit.place.bytes, &edit.text);
+            if edit.place.bytes.end <= untouched {
+                untouched = edit.place.bytes.start;
+                text.replace_range(edit.place.bytes, &edit.text);
+            }
         }
         text
     }

@@ -1,6 +1,7 @@
 //! What can be told from the possible values of each relation and slot.
 
 mod liveness;
+mod near_miss;
 pub mod neighbours;
 mod report;
 mod spelling;
@@ -46,6 +47,6 @@ impl<'p> Analysis<'p> {
     /// Whether no fact of the relation is ever retracted.
     pub fn is_lasting(&self, relation: &str) -> bool {
         let effects = &self.program.effects;
-        !effects.retracts_anything && !effects.retracted.contains(relation)
+        !self.program.is_dynamic && !effects.retracts_anything && !effects.retracted.contains(relation)
     }
 }

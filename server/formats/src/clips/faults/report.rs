@@ -5,7 +5,8 @@ use rulelens_model::{
     Change, Code, Diagnostic, Fix, ItemId, Message, Related, Severity, Span, Subject, message, nearest,
 };
 
-use super::standing::{INITIAL_FACT, Miss, Standing, changed_word};
+use super::near_miss::{Miss, changed_word};
+use super::standing::{INITIAL_FACT, Standing};
 use super::{Analysis, twins};
 use crate::clips::fields::{Field, written};
 use crate::clips::matching::Shape;

@@ -43,10 +43,10 @@ impl<'a> Lexicon<'a> {
         Self(entries.into_group_map().into_iter().collect())
     }
 
-    /// In alphabetical order.
-    pub fn slips_for(&self, written: &str) -> impl Iterator<Item = &'a str> {
+    /// A word that is as near to several is one of a family of names, and no slip.
+    pub fn meant_by(&self, written: &str) -> Option<&'a str> {
         let alike = skeletons(written).filter_map(|key| self.0.get(&key)).flatten().copied();
-        alike.filter(|meant| is_slip(written, meant)).sorted().dedup()
+        alike.filter(|meant| is_slip(written, meant)).all_equal_value().ok()
     }
 }
 
@@ -63,7 +63,7 @@ mod tests {
     use super::Lexicon;
 
     fn is_found(written: &str, meant: &str) -> bool {
-        Lexicon::new([meant]).slips_for(written).next().is_some()
+        Lexicon::new([meant]).meant_by(written).is_some()
     }
 
     #[test]
@@ -72,6 +72,11 @@ mod tests {
         for (written, meant) in pairs.into_iter().chain([("yse", "yes"), ("symptom", "symptoms")]) {
             assert!(is_found(written, meant), "{written}");
         }
+    }
+
+    #[test]
+    fn families() {
+        assert_eq!(Lexicon::new(["nodeab", "nodeac"]).meant_by("nodead"), None);
     }
 
     #[test]

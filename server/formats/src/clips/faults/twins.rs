@@ -32,11 +32,7 @@ impl Analysis<'_> {
         };
         let is_logical = rule.conditions.iter().flat_map(Form::descendants).any(|form| form.head() == "logical");
         let asserts = |action: &Form| action.head() == "assert" && action.rest().iter().all(is_fixed);
-        !self.program.is_dynamic
-            && !self.program.keeps_duplicates
-            && !is_logical
-            && !rule.actions.is_empty()
-            && rule.actions.iter().all(asserts)
+        !self.program.keeps_duplicates && !is_logical && !rule.actions.is_empty() && rule.actions.iter().all(asserts)
     }
 }
 

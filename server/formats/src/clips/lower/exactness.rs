@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::clips::faults::Analysis;
-use crate::clips::faults::standing::Standing;
+use crate::clips::matching::Need;
 use crate::clips::read::effects::Origin;
 use crate::clips::read::form::Form;
 use crate::clips::read::pattern::{Condition, Pattern};
@@ -104,9 +104,8 @@ fn settled_at(analysis: &Analysis, obstacles: &[Option<Obstacle>]) -> Vec<i64> {
 
     let salience = |rule: usize| program.rules[rule].salience.filter(|_| obstacles[rule].is_none()).unwrap_or(i64::MIN);
     let starts = (0..program.rules.len()).map(|rule| (salience(rule), Some(rule))).chain([(i64::MIN, None)]);
-    let is_unforeseen = |standing: &Standing| program.is_dynamic && *standing == Standing::Input;
-    let mut settled =
-        analysis.standings.iter().map(|it| if is_unforeseen(it) { i64::MIN } else { i64::MAX }).collect_vec();
+    let at_first = |need: &Need| if program.may_conjure(need.key.relation) { i64::MIN } else { i64::MAX };
+    let mut settled = matching.needs.iter().map(at_first).collect_vec();
     // The lowest go first, so that each rule and shape is passed once.
     for (salience, start) in starts.sorted() {
         let mut open = vec![start];

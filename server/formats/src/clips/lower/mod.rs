@@ -7,7 +7,7 @@ mod facts;
 use itertools::Itertools;
 use rulelens_model::{
     Block, Code, Conclusion, Declaration, Diagnostic, Expr, Item, ItemId, ItemKind, NameId, Node, NodeId, Nodes,
-    Number, Role, Rule, RuleBase, Span, Subject, Type, Value, ValueSet, message,
+    Number, Role, Rule, RuleBase, Severity, Span, Subject, Type, Value, ValueSet, message,
 };
 use rustc_hash::FxHashSet;
 
@@ -81,13 +81,20 @@ fn refusal(analysis: &Analysis, obstacles: &[Option<Obstacle>], items: &[ItemId]
     let in_rule = obstacles.iter().zip(items).find_map(|(obstacle, &item)| {
         obstacle.map(|(form, reason)| (Subject::Item(item), form, message![item, " ", reason]))
     });
-    let computed = effects.supplies.iter().find(|supply| supply.origin == Origin::Start && !supply.is_plain);
-    let elsewhere = effects.dynamic.or(computed.filter(|supply| supply.slot.is_empty()).map(|supply| supply.form));
-    let (subject, form, reason) =
-        in_rule.or(elsewhere.map(|form| (Subject::None, form, "only CLIPS can tell which facts this gives".into())))?;
+    let is_computed = |supply: &&Supply| supply.origin == Origin::Start && !supply.is_plain && supply.slot.is_empty();
+    let unknown = |form| (Subject::None, form, "only CLIPS can tell which facts this gives".into());
+    let computed = effects.supplies.iter().find(is_computed).map(|supply| unknown(supply.form));
+    // A call that may do anything makes every rule inexact, so it is the better thing to point at.
+    let dynamic = effects.dynamic.map(|(origin, call)| match origin {
+        Origin::Rule(rule) => {
+            (Subject::Item(items[rule]), call, message![items[rule], format!(" calls `{}`", call.head())])
+        }
+        Origin::Start | Origin::Elsewhere => unknown(call),
+    });
+    let (subject, form, reason) = dynamic.or(in_rule).or(computed)?;
     let message = message!["this program cannot be evaluated exactly: ", reason, ADVICE];
     let diagnostic = Diagnostic::new(Code::Undecided, subject, form.span, message);
-    Some(Diagnostic { severity: rulelens_model::Severity::Error, ..diagnostic })
+    Some(Diagnostic { severity: Severity::Error, ..diagnostic })
 }
 
 impl Lowering<'_, '_> {

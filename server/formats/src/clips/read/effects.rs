@@ -6,7 +6,7 @@ use super::form::Form;
 use super::load::LOADERS;
 use super::template::Templates;
 use super::values::{Scope, Values};
-use crate::clips::fields::{Field, Fields};
+use crate::clips::fields::Fields;
 
 /// The slot that every fact of a template has, to stand for its existence.
 pub const EXISTENCE: &str = "()";
@@ -41,7 +41,7 @@ pub struct Effects<'a> {
     /// Relations of which any fact may turn up.
     pub open: FxHashSet<&'a str>,
     /// The first call that may bring in any fact of any relation.
-    pub dynamic: Option<&'a Form>,
+    pub dynamic: Option<(Origin, &'a Form)>,
     pub retracted: FxHashSet<&'a str>,
     pub retracts_anything: bool,
 }
@@ -75,9 +75,9 @@ impl<'a> Actor<'a, '_> {
             ("assert-string" | "str-assert", [text]) if let Some(relation) = relation_in(text) => {
                 effects.open.insert(relation);
             }
-            ("assert-string" | "str-assert", _) => effects.dynamic = effects.dynamic.or(Some(call)),
+            ("assert-string" | "str-assert", _) => effects.dynamic = effects.dynamic.or(Some((self.origin, call))),
             (function, _) if DYNAMIC.contains(&function) || LOADERS.contains(&function) => {
-                effects.dynamic = effects.dynamic.or(Some(call));
+                effects.dynamic = effects.dynamic.or(Some((self.origin, call)));
             }
             _ => {}
         }
@@ -118,7 +118,7 @@ impl<'a> Actor<'a, '_> {
         for form in slots {
             let (slot, fields) = (form.head(), self.values.fields(form.rest(), &self.scope));
             for &relation in self.relations_of(target).unwrap_or_else(|| self.templates.with_slot(slot)) {
-                let fields: Vec<Field> = fields.clone();
+                let fields = fields.clone();
                 effects.supplies.push(Supply { relation, slot, fields, origin: self.origin, form, is_plain: false });
             }
         }

@@ -66,6 +66,11 @@ impl<'a> Program<'a> {
         self.conditions[rule].1.clone().map(|index| (index, &self.patterns[index]))
     }
 
+    /// Whether facts of the relation can turn up that no `assert` shows.
+    pub fn may_conjure(&self, relation: &str) -> bool {
+        self.is_dynamic || self.effects.open.contains(relation)
+    }
+
     fn sort_constructs(&mut self, parsed: &'a Parsed) {
         let (mut definitions, mut module) = (Definitions::default(), MAIN);
         for (form, is_whole) in &parsed.forms {

@@ -178,6 +178,7 @@ fn the_rule_that_prevents_evaluation_is_named() {
     let guarded = "(defrule a (declare (salience 1)) (x) => (assert (y))) (defrule b (not (y)) => (printout t no))";
     assert_eq!(obstacle(guarded), None);
     assert!(obstacle(&guarded.replace("salience 1", "salience 0")).unwrap().contains("b tests the absence"));
+    assert!(obstacle(&format!("{guarded} (defrule c => (eval (read)))")).unwrap().contains("c calls `eval`"));
     assert!(obstacle(PRINTER).unwrap().contains("ask-light asserts a fact with slots or computed fields"));
 }
 

@@ -30,7 +30,8 @@ fn car(constraints: &str) -> String {
 
 fn fixed(text: &str) -> String {
     let folder = Folder(&[("m.uvl", text)]);
-    folder.fixed(&read(folder))
+    let once = folder.fixed(&read(folder));
+    if once == text { once } else { fixed(&once) }
 }
 
 #[test]
@@ -155,7 +156,7 @@ fn fixes_keep_comments_and_quote_names() {
     assert_eq!(fixed(&car("Radio => Sunroof // why")), car("Radio => \"Sun roof\" // why"));
     assert_eq!(fixed(&car("Radio => \"Sun rof\"")), car("Radio => \"Sun roof\""));
     assert_eq!(fixed(&car("!Radio\n\tCar // why")), car("!Radio\n\t// why"));
-    assert_eq!(fixed(&car("Car")), CAR);
+    assert_eq!(fixed(&car("Car\n\tRadio => Car\n\tCar")), CAR);
 }
 
 const FLEET: &str = "imports\n parts.Car as a\n parts.Car as b\nfeatures\n Fleet\n  mandatory\n   a.Car\n   b.Car\n";

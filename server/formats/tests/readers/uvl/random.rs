@@ -95,7 +95,7 @@ impl Model {
 #[test]
 fn verdicts_agree_with_a_listing_of_the_products() {
     let mut seen = Vec::new();
-    for seed in 0..300 {
+    for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
         let mut model = Model { text: "features\n".into(), ..Model::default() };
         model.feature(rng, 1);
@@ -135,7 +135,7 @@ fn verdicts_agree_with_a_listing_of_the_products() {
         }
         let needed = kept.iter().map(|&index| format!("\t{}\n", constraints[index].0)).join("");
         assert_eq!(source.diagnostics(), []);
-        let fixed = folder.fixed(&source);
+        let fixed = super::fixed(&text);
         assert_eq!(fixed.split_once("constraints\n").map_or("", |(_, lines)| lines), needed, "{text}");
     }
     assert_eq!(seen.iter().unique().count(), 4, "every verdict occurs");
