@@ -53,8 +53,8 @@ pub(crate) fn of_territory(context: Context, territory: &Territory, verdicts: &V
     let needed = context.prover.needed_constraints(context.base, &territory.findings, |id| is_judged(&id));
     // What all the others do not imply, fewer of them do not imply either, and that much can be found out in parallel.
     let open = territory.constraints.iter().copied().filter(|id| is_judged(id) && !needed.contains(id)).collect_vec();
-    let are_needed = context
-        .survey_each(territory, &open, |survey, &id| redundant_constraint::is_needed(context, survey, id, &omitted));
+    let are_needed =
+        context.survey_each(territory, &open, |survey, &id| redundant_constraint::is_needed(context, survey, id));
     let (mut survey, mut implied) = (context.survey(territory), Omissions::default());
     let suspects = open.into_iter().zip(are_needed).filter(|(_, is_needed)| !is_needed);
     let mut found: FxHashMap<_, _> = suspects

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rulelens_model::ItemId;
 
 use crate::circuit::Switches;
-use crate::gates::Verdict;
+use crate::gates::{Bit, Verdict};
 use crate::inquiry::Inquiry;
 use crate::question::Question;
 use crate::refine::Refinement;
@@ -22,6 +22,11 @@ impl Inquiry<'_> {
         self.blame_within(window, question)
     }
 
+    /// As [`Inquiry::blame`], but minimal among all that bears on the question, and not just among what is near it.
+    pub fn blame_fully(&mut self, question: &impl Question) -> Vec<ItemId> {
+        self.blame_within(self.window(usize::MAX), question)
+    }
+
     /// The window in which refinement rules the question out, if it does.
     pub(crate) fn refuting_window(&mut self, question: &impl Question, effort: usize) -> Option<Window> {
         let is_refuted = matches!(self.refine(question, effort), Refinement::Impossible);
@@ -34,12 +39,16 @@ impl Inquiry<'_> {
         let mut session = self.build(window, Setup { switches, ..Setup::default() });
         let goal = session.ask(question);
         let switches = session.evaluator.logic.switches.take().unwrap_or_default().items;
-        // A reason in the rules themselves is more telling than one that needs constraints, and an earlier one than a later.
-        let candidates = switches.into_iter().map(|(item, (obeys, _))| (item, obeys));
-        let candidates =
-            candidates.sorted_by_key(|(item, _)| (base.item(*item).constrains(), base.position(*item))).rev();
+        let switches = switches.into_iter().map(|(item, (obeys, _))| (item, obeys));
+        // An earlier statement is a more natural reason than a later one, so the later are the first to go.
+        let switches = switches.sorted_by_key(|(item, _)| base.position(*item)).rev();
+        let (constraints, rules): (Vec<_>, Vec<_>) = switches.partition(|(item, _)| base.item(*item).constrains());
+        // First the fewest constraints that do it with all the rules, then the fewest rules that do it with those.
         let fixed = session.assuming(goal, doubts_typos);
-        let blamed = session.gates().shrink(&fixed, candidates.collect()).unwrap_or_default();
-        blamed.into_iter().map(|(item, _)| item).sorted_by_key(|&item| base.position(item)).collect()
+        let with =
+            |others: &[(ItemId, Bit)]| fixed.into_iter().chain(others.iter().map(|(_, obeys)| *obeys)).collect_vec();
+        let constraints = session.gates().shrink(&with(&rules), constraints).unwrap_or_default();
+        let rules = session.gates().shrink(&with(&constraints), rules).unwrap_or_default();
+        constraints.into_iter().chain(rules).map(|(item, _)| item).sorted_by_key(|&item| base.position(item)).collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::session::{Guide, Session, Setup};
 use crate::window::{Dependents, Window};
 
 /// How many vertices around the roots are near enough to be always worth a solver that starts afresh.
-const NEAR: usize = 512;
+pub(crate) const NEAR: usize = 512;
 const NEAREST: usize = 48;
 
 /// Questions about the same few vertices, which share their solvers.
@@ -84,10 +84,13 @@ impl<'a> Inquiry<'a> {
         if !view.has_omissions() {
             return Vec::new();
         }
-        let mut rules = RuleBase::reach(self.roots.iter().copied(), |vertex| match vertex {
-            Vertex::Name(name) => view.concluders(name).iter().map(|&rule| Vertex::Item(rule)).collect_vec(),
-            Vertex::Item(rule) => Vec::from_iter(view.follows(rule).map(Vertex::Item)),
-        });
+        let mut rules = RuleBase::reach(
+            self.roots.iter().flat_map(|root| view.base.members(root)).copied(),
+            |vertex| match vertex {
+                Vertex::Name(name) => view.concluders(name).iter().map(|&rule| Vertex::Item(rule)).collect_vec(),
+                Vertex::Item(rule) => Vec::from_iter(view.follows(rule).map(Vertex::Item)),
+            },
+        );
         rules.retain(|rule| {
             rule.as_item().is_some_and(|id| view.omits(Omission::Item(id)) || view.follows(id).is_some())
         });

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use fastrand::Rng;
 use itertools::Itertools;
 use rulelens_engine::{Batch, Column, Evaluator, Facts, Lanes, Schedule, Store, Words};
-use rulelens_model::{Declaration, Expr, NameId, RuleBase, Type, Value, Vertex};
+use rulelens_model::{Declaration, Expr, Given, NameId, RuleBase, Type, Value, Vertex};
 use rustc_hash::FxBuildHasher;
 
 use crate::sample::{candidates, plain_value};
@@ -66,6 +66,15 @@ pub(crate) fn draw(base: &RuleBase, finding: NameId, round: u64) -> Column<Words
         .unwrap_or_default()
 }
 
+/// What the finding holds when it is left out, or else the least remarkable value that it can have.
+pub(crate) fn plain(base: &RuleBase, name: NameId) -> Given {
+    let values = base.declaration(name).map(|declared| {
+        let left_out = declared.values_when_left_out().filter(|_| !base.dialect.presumed_known.contains(&name));
+        left_out.map_or_else(|| plain_value(&declared.ty).into_iter().collect(), Into::into)
+    });
+    Given { name, values: values.unwrap_or_default() }
+}
+
 /// With `has_plain_case`, the first case leaves out what it can, so that whole witnesses are short to read.
 fn random_column(
     base: &RuleBase,
@@ -74,7 +83,7 @@ fn random_column(
     rng: &mut Rng,
     has_plain_case: bool,
 ) -> Column<Words> {
-    let plain = if has_plain_case { Lanes::first(1) } else { Lanes::NONE };
+    let first = if has_plain_case { Lanes::first(1) } else { Lanes::NONE };
     let mut values: Vec<(Value, Lanes)> = match &declared.ty {
         ty if declared.is_set => ty.listed().unwrap_or_default().iter().map(|v| (v.clone(), biased(rng))).collect(),
         Type::YesNo => {
@@ -90,10 +99,8 @@ fn random_column(
     };
     let is_optional = base.may_be_unknown(name) && !declared.is_set;
     let unknown = if is_optional { random(rng) & random(rng) & random(rng) } else { Lanes::NONE };
-    values.iter_mut().for_each(|(_, when)| *when &= !unknown & !plain);
-    let left_out = declared.values_when_left_out().filter(|_| !base.dialect.presumed_known.contains(&name));
-    let left_out = left_out.map_or_else(|| Vec::from_iter(plain_value(&declared.ty)), <[Value]>::to_vec);
-    Column::from_masks(values.into_iter().chain(left_out.into_iter().map(|value| (value, plain))))
+    values.iter_mut().for_each(|(_, when)| *when &= !unknown & !first);
+    Column::from_masks(values.into_iter().chain(plain(base, name).values.into_iter().map(|value| (value, first))))
 }
 
 /// Values on both sides of what the rules test.

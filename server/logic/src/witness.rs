@@ -4,17 +4,18 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rulelens_engine::{Column, Evaluator, Facts, Lanes, Logic, Overlay, Store, Words};
 use rulelens_model::{Given, ItemKind, Literal, NameId, Role, RuleBase, Vertex, Witness};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::Symbol;
 use crate::gates::{Bit, Limits, Verdict};
-use crate::inquiry::{Inquiry, lay_over};
-use crate::pool::draw;
+use crate::inquiry::{Inquiry, NEAR, lay_over};
+use crate::pool::{draw, plain};
 use crate::prover::{Prover, Validity};
 use crate::question::{Question, Within};
 use crate::refine::Refinement;
 use crate::sample::candidates;
 use crate::session::{Session, Setup};
+use crate::window::Window;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Search<T> {
@@ -201,18 +202,30 @@ impl Session<'_> {
 
 impl Prover {
     /// A valid case that extends the witness, with every finding, as they stand in the source.
+    /// The same text gives the same case, unless the constraints are tied to more of the rule base than is near.
     pub fn whole_case(&self, base: &RuleBase, witness: &Witness, limits: Limits) -> Option<Vec<Given>> {
         let known = [witness.decisive.as_slice(), &witness.incidental].concat();
-        self.complete(base, &known, &witness.provided).or_else(|| {
-            let values = known.iter().flat_map(|given| given.literals(base));
-            let literals = values.chain(witness.provided.iter().cloned()).collect_vec();
-            let roots = literals.iter().map(|literal| Vertex::Name(literal.name)).collect_vec();
-            let mut session = Session::closed(base.into(), &roots, limits);
+        let literals =
+            known.iter().flat_map(|given| given.literals(base)).chain(witness.provided.iter().cloned()).collect_vec();
+        let solve = |roots: &[Vertex], reach| {
+            let window =
+                Some(Window::around(base.into(), roots, reach, Some(&self.ties))).filter(|window| window.is_closed)?;
+            let mut session = Session::new(base.into(), window, limits, Setup::default(), |_| true);
             let goal = session.ask(&Within(&literals));
-            let solved =
-                (session.solve(&[goal]) == Verdict::Possible).then(|| session.replay(&Within(&literals)))??;
-            self.complete(base, &solved, &witness.provided)
-        })
+            session.example(&Within(&literals), &[goal]).1
+        };
+        let named = literals.iter().map(|literal| Vertex::Name(literal.name)).collect_vec();
+        let afresh = (self.constraints.len() < NEAR).then(|| {
+            let constraints = self.constraints.iter().copied().sorted_by_key(|&id| base.position(id)).map(Vertex::Item);
+            solve(&named.iter().copied().chain(constraints).collect_vec(), NEAR)
+        });
+        if let Some(solved) = afresh.flatten() {
+            let mut solved: FxHashMap<NameId, Given> = solved.into_iter().map(|given| (given.name, given)).collect();
+            let findings = base.names_with_role(Role::Finding).into_iter();
+            return Some(findings.map(|name| solved.remove(&name).unwrap_or_else(|| plain(base, name))).collect());
+        }
+        self.complete(base, &known, &witness.provided)
+            .or_else(|| self.complete(base, &solve(&named, usize::MAX)?, &witness.provided))
     }
 
     /// Takes the other findings from the plainest case of the pool that stays valid and meets the provisos.

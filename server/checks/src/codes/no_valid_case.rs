@@ -37,7 +37,7 @@ pub(crate) fn check(context: Context) -> Vec<Diagnostic> {
         }
         Validity::Impossible(first) => first,
     };
-    let blamed = context.inquire(base, vec![Vertex::Item(first)]).blame(&Within(&[]));
+    let blamed = context.inquire(base, vec![Vertex::Item(first)]).blame_fully(&Within(&[]));
     let mut constraints = blamed.iter().copied().filter(|&item| base.item(item).constrains()).collect_vec();
     let last = constraints
         .iter()

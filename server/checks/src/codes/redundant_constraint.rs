@@ -29,12 +29,14 @@ crate::page::define! {
     PAGE
 }
 
-pub(crate) fn is_needed(context: Context, survey: &mut Survey, constraint: ItemId, omitted: &Omissions) -> bool {
+pub(crate) fn is_needed(context: Context, survey: &mut Survey, constraint: ItemId) -> bool {
     matches!(context.prover.validity(), Validity::Undecided(_))
-        || survey.possible(&mut inquire(context, constraint, omitted), &Not(Holds(constraint))) == Verdict::Possible
+        || survey.possible(&mut inquire(context, constraint, &Omissions::default()), &Not(Holds(constraint)))
+            == Verdict::Possible
 }
 
-/// `flagged` holds only the omitted constraints, so that the reason given is true of the rules as they are written.
+/// `omitted` holds all that is flagged so far, and `flagged` only the constraints. It must be implied either way, so
+/// that it can be removed with all the rest or without the rules and conditions.
 pub(crate) fn check(
     context: Context,
     survey: &mut Survey,
@@ -44,11 +46,16 @@ pub(crate) fn check(
 ) -> Vec<Diagnostic> {
     let (base, question) = (context.base, Not(Holds(constraint)));
     let mut found = Vec::new();
-    let mut inquiry = inquire(context, constraint, omitted);
-    if is_impossible(survey.possible(&mut inquiry, &question), &mut found, || {
-        undecided::item(base, constraint, "is needed")
-    }) {
-        let blamed = survey.blame(&mut inquire(context, constraint, flagged), &question);
+    let mut inquiry = inquire(context, constraint, flagged);
+    let mut is_implied = |inquiry: &mut Inquiry| {
+        is_impossible(survey.possible(inquiry, &question), &mut found, || {
+            undecided::item(base, constraint, "is needed")
+        })
+    };
+    if is_implied(&mut inquiry)
+        && (omitted.len() == flagged.len() || is_implied(&mut inquire(context, constraint, omitted)))
+    {
+        let blamed = survey.blame(&mut inquiry, &question);
         let message = match blamed.as_slice() {
             [] => message![constraint, " is true anyway, so it excludes no case"],
             blamed => message![constraint, " already follows from ", Message::list(blamed.iter().copied())],

@@ -4,7 +4,7 @@ use rulelens_logic::{And, Holds, Not, Question, Verdict};
 use rulelens_model::{Block, Change, Code, Diagnostic, Item, ItemId, Message, Vertex, message};
 
 use super::undecided;
-use crate::context::{Context, is_impossible};
+use crate::context::{Context, DeadRules, is_impossible};
 use crate::crowd::is_large;
 use crate::wording::{fix, on_item, related};
 
@@ -74,9 +74,8 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
         return;
     }
     let question = Matters { rule, reach: &reach };
-    let mut inquiry = context
-        .inquire(view, reach.iter().copied().sorted_by_key(|&vertex| base.vertex_position(vertex)).collect())
-        .judging(rule);
+    let roots = reach.iter().copied().sorted_by_key(|&vertex| base.vertex_position(vertex)).collect_vec();
+    let mut inquiry = context.inquire(view, roots.clone()).judging(rule);
     inquiry.doubt_typos();
     // Among very many rules for a name, one that stands in is far cheaper to find than a proof that involves them all.
     let is_plain = base.item(rule).as_rule().is_some_and(|rule| rule.block == Block::Outside)
@@ -88,6 +87,13 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
     {
         return;
     }
+    // Of two duplicates in a block the later is dead, and that does not make the earlier redundant.
+    let dead = reach.iter().filter_map(|vertex| vertex.as_item()).filter(|later| context.dead.contains_key(later));
+    let dead = dead.filter(|&later| base.item(later).follows().is_some()).map(Omission::Item).collect_vec();
+    if !dead.is_empty() && !is_spared_without(context, view, omitted, dead, &question, &roots) {
+        return;
+    }
+    let context = Context { dead: &DeadRules::default(), ..context };
     let (reason, related) = stand_in.or_else(|| one_stand_in(context, view, rule)).unwrap_or_else(|| {
         let blamed = inquiry.blame(&question);
         let is_stand_in = |other: &ItemId| shares_name(base.item(rule), base.item(*other));
@@ -96,6 +102,9 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
         let defaults = defaults.copied().filter(|&other| base.item(other).as_rule().is_none()).unique().collect_vec();
         stand_ins.extend(defaults.iter().filter(|&&default| gives_all(base.item(default), base.item(rule), false)));
         let reason = match stand_ins.as_slice() {
+            [] if base.cycle(Vertex::Item(rule)).is_some() => {
+                " is redundant: it concludes only what it already needs to fire".into()
+            }
             [] => " is redundant: removing it changes no result".into(),
             _ => message![
                 " is covered by ",
@@ -110,6 +119,20 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
     found.push(Diagnostic { related, fixes, ..on_item(base, Code::RedundantRule, rule, message![rule, reason]) });
     drop(inquiry);
     omitted.insert(Omission::Item(rule));
+}
+
+fn is_spared_without(
+    context: Context,
+    view: View,
+    omitted: &Omissions,
+    dead: Vec<Omission>,
+    question: &Matters,
+    roots: &[Vertex],
+) -> bool {
+    let omitted = omitted.iter().copied().chain(dead).collect();
+    let mut inquiry = context.inquire(view.omitting(&omitted), roots.to_vec()).judging(question.rule);
+    inquiry.doubt_typos();
+    inquiry.possible(question) == Verdict::Impossible
 }
 
 /// The rule, those after it in its block, and what all these conclude.

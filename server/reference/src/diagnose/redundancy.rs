@@ -51,12 +51,21 @@ impl RuleBase {
 pub(super) fn faults(base: &RuleBase, cases: &[Case], live: &[bool]) -> Vec<Fault> {
     let mut pass = Pass { original: base, cases, left: base.clone(), removed: Vec::new() };
     let live_rules = live.iter().positions(|&live| live).rev();
-    let kept = live_rules.filter(|&rule| !pass.removes(Fault::RedundantRule(rule))).collect_vec();
+    let kept = live_rules.filter(|&rule| {
+        // A dead rule that would take its turn does not make it redundant.
+        let dead = (0..live.len()).filter(|&later| !live[later] && base.earlier_in_block(later).contains(&rule));
+        let without_dead = dead.fold(pass.left.clone(), |left, later| left.without(&Fault::RedundantRule(later)));
+        !(without_dead.can_spare(&Fault::RedundantRule(rule), base, cases) && pass.removes(Fault::RedundantRule(rule)))
+    });
+    let kept = kept.collect_vec();
     for rule in kept {
         pass.parts(rule, &[]);
     }
-    for constraint in (0..base.constraints.len()).rev() {
-        pass.removes(Fault::RedundantConstraint(constraint));
+    let mut with_all_rules = base.clone();
+    for fault in (0..base.constraints.len()).rev().map(Fault::RedundantConstraint) {
+        if with_all_rules.can_spare(&fault, base, cases) && pass.removes(fault.clone()) {
+            with_all_rules = with_all_rules.without(&fault);
+        }
     }
     pass.removed
 }

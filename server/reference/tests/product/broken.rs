@@ -4,7 +4,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rulelens_ide::model::Code;
 use rulelens_ide::{Report, check_text};
-use rulelens_reference::{Options, Role, Statement};
+use rulelens_reference::{Evaluator, Options, Role, Statement, Status};
 
 use crate::diagnostics::refute;
 use crate::reports::describe;
@@ -28,7 +28,12 @@ fn a_half_typed_statement_invents_no_fault() {
 
 #[test]
 fn a_damaged_statement_invents_no_fault() {
-    compare(SEEDS / 5, OPTIONS, &["syntax-error"], |sample, notes| {
+    // A dangling test, or the lack of any valid case, hides true faults that the damage may bring to light.
+    compare(SEEDS / 5, Options { dangling: false, ..OPTIONS }, &["syntax-error"], |sample, notes| {
+        let evaluator = Evaluator::new(sample.base).expect("every cycle has a meaning");
+        if sample.base.cases().iter().all(|case| evaluator.run(case).status == Status::Invalid) {
+            return;
+        }
         let (text, mut rng) = (&sample.printed.text, Rng::with_seed(sample.seed));
         let conditions = sample.printed.parts.iter().filter(|((_, path), _)| path.is_empty());
         let after_conditions = conditions.map(|(_, bytes)| bytes.end);
