@@ -1,7 +1,7 @@
 use itertools::Itertools;
 use rulelens_engine::{Evaluator, Facts, Logic, Omission, Omissions, Overlay, View};
 use rulelens_logic::{And, Holds, Not, Question, Verdict};
-use rulelens_model::{Block, Change, Code, Diagnostic, Item, ItemId, Message, Vertex, message};
+use rulelens_model::{Block, Change, Code, Diagnostic, Item, ItemId, Message, Related, Vertex, message};
 
 use super::undecided;
 use crate::context::{Context, DeadRules, is_impossible};
@@ -78,8 +78,8 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
     let mut inquiry = context.inquire(view, roots.clone()).judging(rule);
     inquiry.doubt_typos();
     // Among very many rules for a name, one that stands in is far cheaper to find than a proof that involves them all.
-    let is_plain = base.item(rule).as_rule().is_some_and(|rule| rule.block == Block::Outside)
-        && reach.iter().all(|&v| base.cycle(v).is_none());
+    let is_on_cycle = reach.iter().any(|&vertex| base.cycle(vertex).is_some());
+    let is_plain = !is_on_cycle && base.item(rule).as_rule().is_some_and(|rule| rule.block == Block::Outside);
     let is_crowded = focus.is_none() && base.item(rule).conclusions().iter().any(|given| is_large(base, given.name));
     let stand_in = (is_plain && is_crowded).then(|| one_stand_in(context, view, rule)).flatten();
     if stand_in.is_none()
@@ -87,52 +87,31 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
     {
         return;
     }
+    let is_spared = |omitted: &Omissions| {
+        let mut inquiry = context.inquire(view.omitting(omitted), roots.clone()).judging(rule);
+        inquiry.doubt_typos();
+        inquiry.possible(&question) == Verdict::Impossible
+    };
     // Of two duplicates in a block the later is dead, and that does not make the earlier redundant.
     let dead = reach.iter().filter_map(|vertex| vertex.as_item()).filter(|later| context.dead.contains_key(later));
     let dead = dead.filter(|&later| base.item(later).follows().is_some()).map(Omission::Item).collect_vec();
-    if !dead.is_empty() && !is_spared_without(context, view, omitted, dead, &question, &roots) {
+    if !dead.is_empty() && !is_spared(&omitted.iter().copied().chain(dead).collect()) {
+        return;
+    }
+    // An earlier removal can let a rule of a block, or a default, step in. The fix must be safe without that too.
+    let mut others = reach.iter().filter_map(|vertex| vertex.as_name()).flat_map(|name| view.concluders(name));
+    let can_step_in = |&other: &ItemId| base.item(other).as_rule().is_none_or(|rule| rule.block != Block::Outside);
+    if !omitted.is_empty() && (is_on_cycle || others.any(can_step_in)) && !is_spared(&Omissions::default()) {
         return;
     }
     let context = Context { dead: &DeadRules::default(), ..context };
-    let (reason, related) = stand_in.or_else(|| one_stand_in(context, view, rule)).unwrap_or_else(|| {
-        let blamed = inquiry.blame(&question);
-        let is_stand_in = |other: &ItemId| shares_name(base.item(rule), base.item(*other));
-        let mut stand_ins = blamed.iter().copied().filter(is_stand_in).collect_vec();
-        let defaults = base.item(rule).conclusions().iter().flat_map(|given| view.concluders(given.name));
-        let defaults = defaults.copied().filter(|&other| base.item(other).as_rule().is_none()).unique().collect_vec();
-        stand_ins.extend(defaults.iter().filter(|&&default| gives_all(base.item(default), base.item(rule), false)));
-        let reason = match stand_ins.as_slice() {
-            [] if base.cycle(Vertex::Item(rule)).is_some() => {
-                " is redundant: it concludes only what it already needs to fire".into()
-            }
-            [] => " is redundant: removing it changes no result".into(),
-            _ => message![
-                " is covered by ",
-                Message::list(stand_ins.iter().copied()),
-                if stand_ins.len() == 1 { ", which gives" } else { ", which between them give" },
-                " the same result"
-            ],
-        };
-        (reason, context.reasons(&stand_ins.into_iter().chain(blamed).unique().collect_vec()))
-    });
+    let (reason, related) = stand_in
+        .or_else(|| one_stand_in(context, view, rule))
+        .unwrap_or_else(|| several_stand_ins(context, view, rule, inquiry.blame(&question)));
     let fixes = vec![fix("Remove the redundant rule", Change::RemoveItem(rule), true)];
     found.push(Diagnostic { related, fixes, ..on_item(base, Code::RedundantRule, rule, message![rule, reason]) });
     drop(inquiry);
     omitted.insert(Omission::Item(rule));
-}
-
-fn is_spared_without(
-    context: Context,
-    view: View,
-    omitted: &Omissions,
-    dead: Vec<Omission>,
-    question: &Matters,
-    roots: &[Vertex],
-) -> bool {
-    let omitted = omitted.iter().copied().chain(dead).collect();
-    let mut inquiry = context.inquire(view.omitting(&omitted), roots.to_vec()).judging(question.rule);
-    inquiry.doubt_typos();
-    inquiry.possible(question) == Verdict::Impossible
 }
 
 /// The rule, those after it in its block, and what all these conclude.
@@ -147,7 +126,7 @@ fn reach(view: View, rule: ItemId) -> Vec<Vertex> {
 }
 
 /// A single rule that fires whenever this one does, and gives all that it gives. A duplicate is preferred.
-fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, Vec<rulelens_model::Related>)> {
+fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, Vec<Related>)> {
     let base = view.base;
     let item = base.item(rule);
     let inquire = |view, other| {
@@ -160,7 +139,7 @@ fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, 
         other != rule
             && !view.omits(Omission::Item(other))
             && base.item(other).as_rule().is_some()
-            && gives_all(base.item(other), item, true)
+            && gives_all(base.item(other), item)
     });
     let wider = others
         .filter(|&other| inquire(view, other).possible(&without(rule, other)) == Verdict::Impossible)
@@ -168,7 +147,7 @@ fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, 
         .collect_vec();
     // The focus holds only where this rule matches.
     let is_duplicate = |other: &ItemId| {
-        gives_all(item, base.item(*other), true)
+        gives_all(item, base.item(*other))
             && inquire(view.focused(None), *other).possible(&without(*other, rule)) == Verdict::Impossible
     };
     let (other, reason) = match wider.iter().copied().find(is_duplicate) {
@@ -180,22 +159,47 @@ fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, 
     Some((reason, [stand_in].into_iter().chain(context.reasons(&blamed)).collect()))
 }
 
+fn several_stand_ins(context: Context, view: View, rule: ItemId, blamed: Vec<ItemId>) -> (Message, Vec<Related>) {
+    let base = view.base;
+    let is_stand_in = |other: &ItemId| shares_name(base.item(rule), base.item(*other));
+    let mut stand_ins = blamed.iter().copied().filter(is_stand_in).collect_vec();
+    let defaults = base.item(rule).conclusions().iter().flat_map(|given| view.concluders(given.name));
+    let defaults = defaults.copied().filter(|&other| base.item(other).as_rule().is_none()).unique().collect_vec();
+    stand_ins.extend(
+        defaults.iter().filter(|&&default| conclusions_given(base.item(default), base.item(rule)).contains(&true)),
+    );
+    let reason = match stand_ins.as_slice() {
+        [] if base.cycle(Vertex::Item(rule)).is_some() => {
+            " is redundant: it concludes only what it already needs to fire".into()
+        }
+        [] => " is redundant: removing it changes no result".into(),
+        _ => message![
+            " is covered by ",
+            Message::list(stand_ins.iter().copied()),
+            if stand_ins.len() == 1 { ", which gives" } else { ", which between them give" },
+            " the same result"
+        ],
+    };
+    (reason, context.reasons(&stand_ins.into_iter().chain(blamed).unique().collect_vec()))
+}
+
 fn shares_name(one: &Item, other: &Item) -> bool {
     one.conclusions().iter().any(|given| other.conclusions().iter().any(|theirs| theirs.name == given.name))
 }
 
-/// Whether `wider` is written to conclude all (or else some) of what `rule` does, as certainly.
-fn gives_all(wider: &Item, rule: &Item, all: bool) -> bool {
-    let shape = |item: &'_ Item, value| {
-        let nodes = item.nodes.subtree(value);
-        nodes.map(|(_, node)| node.expr.without_operands()).collect_vec()
-    };
-    let mut matches = rule.conclusions().iter().map(|given| {
+fn gives_all(wider: &Item, rule: &Item) -> bool {
+    conclusions_given(wider, rule).all(|is_given| is_given)
+}
+
+/// For each conclusion of `rule`, whether `wider` has one that is written alike and is as certain.
+fn conclusions_given(wider: &Item, rule: &Item) -> impl Iterator<Item = bool> {
+    let shape =
+        |item: &Item, value| item.nodes.subtree(value).map(|(_, node)| node.expr.without_operands()).collect_vec();
+    rule.conclusions().iter().map(move |given| {
         let mut candidates = wider
             .conclusions()
             .iter()
             .filter(|theirs| theirs.name == given.name && theirs.certainty >= given.certainty);
         candidates.any(|theirs| shape(wider, theirs.value) == shape(rule, given.value))
-    });
-    if all { matches.all(|found| found) } else { matches.any(|found| found) }
+    })
 }

@@ -55,7 +55,8 @@ pub(super) fn faults(base: &RuleBase, cases: &[Case], live: &[bool]) -> Vec<Faul
         // A dead rule that would take its turn does not make it redundant.
         let dead = (0..live.len()).filter(|&later| !live[later] && base.earlier_in_block(later).contains(&rule));
         let without_dead = dead.fold(pass.left.clone(), |left, later| left.without(&Fault::RedundantRule(later)));
-        !(without_dead.can_spare(&Fault::RedundantRule(rule), base, cases) && pass.removes(Fault::RedundantRule(rule)))
+        let fault = Fault::RedundantRule(rule);
+        !(base.can_spare(&fault, base, cases) && without_dead.can_spare(&fault, base, cases) && pass.removes(fault))
     });
     let kept = kept.collect_vec();
     for rule in kept {

@@ -80,9 +80,13 @@ pub fn refute(sample: &Sample, reports: &[Report], notes: &mut Notes) {
     let (cases, expected) = (base.cases(), diagnose(base));
     let mut left = base.clone();
     for (fault, report) in faults(sample, reports, notes).into_iter().sorted_by_key(|(fault, _)| turn(fault)) {
-        witnesses::replay(sample, &fault, report, notes);
         let stands = match fault {
-            Fault::Contradiction(..) | Fault::MissingRule(_) | Fault::FailedAssertion(_) => true,
+            Fault::Contradiction(..) | Fault::MissingRule(_) | Fault::FailedAssertion(_)
+                if !expected.contains(&fault) =>
+            {
+                witnesses::replay(sample, &fault, report, notes);
+                true
+            }
             Fault::RedundantRule(_) | Fault::RedundantCondition(..) | Fault::RedundantConstraint(_) => {
                 let can_go = left.can_spare(&fault, base, &cases);
                 left = left.without(&fault);
