@@ -31,6 +31,14 @@ impl<'a> Context<'a> {
         Inquiry::new(self.prover, view.into(), roots, self.limits)
     }
 
+    /// No redundancy may rest on a typo, or on a constraint that depends on the item.
+    pub(crate) fn inquire_of_redundancy<'v>(&self, view: View<'v>, roots: Vec<Vertex>, item: ItemId) -> Inquiry<'v>
+    where
+        'a: 'v,
+    {
+        self.inquire(view, roots).judging(item).doubting_typos()
+    }
+
     /// A case that answers the question, with the inquiry that found it.
     pub(crate) fn witness(
         &self,

@@ -44,9 +44,9 @@ impl<'a> Inquiry<'a> {
         Self { judged: Some(item), ..self }
     }
 
-    /// From now on a dangling condition may be true, so that no verdict rests on a typo.
-    pub fn doubt_typos(&mut self) {
-        self.doubts_typos = true;
+    /// Lets a dangling condition be true, so that no verdict rests on a typo.
+    pub fn doubting_typos(self) -> Self {
+        Self { doubts_typos: true, ..self }
     }
 
     pub fn possible(&mut self, question: &impl Question) -> Verdict {

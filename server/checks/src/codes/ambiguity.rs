@@ -109,8 +109,11 @@ fn differ(context: Context, rule: ItemId, other: ItemId) -> Verdict {
     }
     let mut inquiry = context.inquire(context.base, vec![Vertex::Item(rule), Vertex::Item(other)]);
     let fires = inquiry.possible(&Holds(rule));
-    inquiry.doubt_typos();
-    if fires == Verdict::Impossible { Verdict::Possible } else { inquiry.possible(&Differ(rule, other)) }
+    if fires == Verdict::Impossible {
+        Verdict::Possible
+    } else {
+        inquiry.doubting_typos().possible(&Differ(rule, other))
+    }
 }
 
 fn depends(base: &RuleBase, rule: ItemId, on: ItemId) -> bool {

@@ -126,7 +126,5 @@ fn next_redundant(
 }
 
 fn inquire<'a>(context: Context<'a>, view: View<'a>, rule: ItemId) -> Inquiry<'a> {
-    let mut inquiry = context.inquire(view, vec![Vertex::Item(rule)]).judging(rule);
-    inquiry.doubt_typos();
-    inquiry
+    context.inquire_of_redundancy(view, vec![Vertex::Item(rule)], rule)
 }

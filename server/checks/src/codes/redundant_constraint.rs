@@ -74,8 +74,9 @@ pub(crate) fn check(
 }
 
 fn inquire<'a>(context: Context<'a>, constraint: ItemId, omitted: &'a Omissions) -> Inquiry<'a> {
-    let mut inquiry =
-        context.inquire(View::from(context.base).omitting(omitted), vec![Vertex::Item(constraint)]).judging(constraint);
-    inquiry.doubt_typos();
-    inquiry
+    context.inquire_of_redundancy(
+        View::from(context.base).omitting(omitted),
+        vec![Vertex::Item(constraint)],
+        constraint,
+    )
 }

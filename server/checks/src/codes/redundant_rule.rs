@@ -75,8 +75,8 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
     }
     let question = Matters { rule, reach: &reach };
     let roots = reach.iter().copied().sorted_by_key(|&vertex| base.vertex_position(vertex)).collect_vec();
-    let mut inquiry = context.inquire(view, roots.clone()).judging(rule);
-    inquiry.doubt_typos();
+    let nothing = Omissions::default();
+    let mut inquiry = context.inquire_of_redundancy(view, roots.clone(), rule);
     // Among very many rules for a name, one that stands in is far cheaper to find than a proof that involves them all.
     let is_on_cycle = reach.iter().any(|&vertex| base.cycle(vertex).is_some());
     let is_plain = !is_on_cycle && base.item(rule).as_rule().is_some_and(|rule| rule.block == Block::Outside);
@@ -87,22 +87,25 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
     {
         return;
     }
-    let is_spared = |omitted: &Omissions| {
-        let mut inquiry = context.inquire(view.omitting(omitted), roots.clone()).judging(rule);
-        inquiry.doubt_typos();
-        inquiry.possible(&question) == Verdict::Impossible
-    };
     // Of two duplicates in a block the later is dead, and that does not make the earlier redundant.
     let dead = reach.iter().filter_map(|vertex| vertex.as_item()).filter(|later| context.dead.contains_key(later));
     let dead = dead.filter(|&later| base.item(later).follows().is_some()).map(Omission::Item).collect_vec();
-    if !dead.is_empty() && !is_spared(&omitted.iter().copied().chain(dead).collect()) {
-        return;
+    if !dead.is_empty() {
+        let omitted = omitted.iter().copied().chain(dead).collect();
+        if context.inquire_of_redundancy(view.omitting(&omitted), roots.clone(), rule).possible(&question)
+            != Verdict::Impossible
+        {
+            return;
+        }
     }
     // An earlier removal can let a rule of a block, or a default, step in. The fix must be safe without that too.
     let mut others = reach.iter().filter_map(|vertex| vertex.as_name()).flat_map(|name| view.concluders(name));
     let can_step_in = |&other: &ItemId| base.item(other).as_rule().is_none_or(|rule| rule.block != Block::Outside);
-    if !omitted.is_empty() && (is_on_cycle || others.any(can_step_in)) && !is_spared(&Omissions::default()) {
-        return;
+    if !omitted.is_empty() && (is_on_cycle || others.any(can_step_in)) {
+        inquiry = context.inquire_of_redundancy(view.omitting(&nothing), roots, rule);
+        if inquiry.possible(&question) != Verdict::Impossible {
+            return;
+        }
     }
     let context = Context { dead: &DeadRules::default(), ..context };
     let (reason, related) = stand_in
@@ -129,11 +132,11 @@ fn reach(view: View, rule: ItemId) -> Vec<Vertex> {
 fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, Vec<Related>)> {
     let base = view.base;
     let item = base.item(rule);
-    let inquire = |view, other| {
-        let mut inquiry = context.inquire(view, vec![Vertex::Item(rule), Vertex::Item(other)]).judging(rule);
-        inquiry.doubt_typos();
-        inquiry
-    };
+    // What is said of the pair must be true of the rules as they are written.
+    let nothing = Omissions::default();
+    let written = view.omitting(&nothing);
+    let inquire =
+        |view, other| context.inquire_of_redundancy(view, vec![Vertex::Item(rule), Vertex::Item(other)], rule);
     let without = |one, other| And(Holds(one), Not(Holds(other)));
     let others = view.concluders(item.conclusions().first()?.name).iter().copied().filter(|&other| {
         other != rule
@@ -142,19 +145,20 @@ fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, 
             && gives_all(base.item(other), item)
     });
     let wider = others
-        .filter(|&other| inquire(view, other).possible(&without(rule, other)) == Verdict::Impossible)
+        .filter(|&other| inquire(written, other).possible(&without(rule, other)) == Verdict::Impossible)
         .take(4)
         .collect_vec();
     // The focus holds only where this rule matches.
     let is_duplicate = |other: &ItemId| {
         gives_all(item, base.item(*other))
-            && inquire(view.focused(None), *other).possible(&without(*other, rule)) == Verdict::Impossible
+            && inquire(written.focused(None), *other).possible(&without(*other, rule)) == Verdict::Impossible
     };
     let (other, reason) = match wider.iter().copied().find(is_duplicate) {
         Some(other) => (other, message![" is a duplicate of ", other]),
         None => (*wider.first()?, message![" is subsumed by ", wider[0], ", which fires whenever it does"]),
     };
-    let blamed = inquire(view, other).blame(&without(rule, other)).into_iter().filter(|&id| id != other).collect_vec();
+    let blamed =
+        inquire(written, other).blame(&without(rule, other)).into_iter().filter(|&id| id != other).collect_vec();
     let stand_in = related(base, other, message![other, " already concludes this"]);
     Some((reason, [stand_in].into_iter().chain(context.reasons(&blamed)).collect()))
 }
@@ -165,9 +169,13 @@ fn several_stand_ins(context: Context, view: View, rule: ItemId, blamed: Vec<Ite
     let mut stand_ins = blamed.iter().copied().filter(is_stand_in).collect_vec();
     let defaults = base.item(rule).conclusions().iter().flat_map(|given| view.concluders(given.name));
     let defaults = defaults.copied().filter(|&other| base.item(other).as_rule().is_none()).unique().collect_vec();
-    stand_ins.extend(
-        defaults.iter().filter(|&&default| conclusions_given(base.item(default), base.item(rule)).contains(&true)),
-    );
+    let may_step_in = |default: &Item| {
+        let is_computed = |item: &Item| item.conclusions().iter().any(|given| item.constant(given).is_none());
+        is_computed(default)
+            || is_computed(base.item(rule))
+            || conclusions_given(default, base.item(rule)).contains(&true)
+    };
+    stand_ins.extend(defaults.into_iter().filter(|&default| may_step_in(base.item(default))));
     let reason = match stand_ins.as_slice() {
         [] if base.cycle(Vertex::Item(rule)).is_some() => {
             " is redundant: it concludes only what it already needs to fire".into()

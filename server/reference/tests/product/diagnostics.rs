@@ -69,6 +69,9 @@ fn opaque_conditions_invent_no_fault() {
             reports.iter().for_each(|report| notes.saw(report.code.as_str()));
             let verdicts = reports.into_iter().filter(|report| report.code.as_str() != "undecided").collect_vec();
             refute(sample, &verdicts, notes);
+            for (fault, report) in faults(sample, &verdicts, notes) {
+                witnesses::replay(sample, &fault, report, notes);
+            }
         }
     });
 }
