@@ -49,6 +49,22 @@ impl Value {
         }
     }
 
+    /// Equal, except that numbers may differ by less than 10⁻⁸, as in the tests of the DMN standard.
+    pub fn is_near(&self, other: &Self) -> bool {
+        let near =
+            |a: &Option<Self>, b: &Option<Self>| a.as_ref().zip(b.as_ref()).map_or(a == b, |(a, b)| a.is_near(b));
+        match (self, other, self.as_rich().zip(other.as_rich())) {
+            (Self::Number(a), Self::Number(b), _) => (a - b).abs() < Number::power_of_ten(-8),
+            (.., Some((Rich::List(a), Rich::List(b)))) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| near(a, b))
+            }
+            (.., Some((Rich::Record(a), Rich::Record(b)))) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && near(&a.1, &b.1))
+            }
+            _ => self == other,
+        }
+    }
+
     pub fn as_rich(&self) -> Option<&Rich> {
         match self {
             Self::Rich(rich) => Some(rich),

@@ -1,0 +1,226 @@
+//! One rule for each row, and what the hit policy makes of them.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rulelens_model::{
+    Block, Code, Diagnostic, Item, ItemId, ItemKind, NameId, Nodes, Role, Rule, Span, Subject, Value, message,
+};
+use rustc_hash::FxHashMap;
+
+use super::cells::Tests;
+use super::decisions::Title;
+use super::term::Term;
+use super::values::{conclusion, foreign};
+use super::{Lowering, RowOf};
+use crate::dmn::feel::{Aggregation, Expr, HitPolicy, Kind, Val};
+use crate::dmn::refine::{related_row, removal};
+use crate::dmn::table::Table;
+
+/// A table whose cells are resolved, column by column.
+struct Grid<'t> {
+    table: &'t Arc<Table>,
+    tests: Vec<Tests>,
+    results: Vec<Vec<Expr>>,
+    /// The first row with each combination of tests and values.
+    seen: FxHashMap<(Vec<Option<Term>>, Vec<Term>), ItemId>,
+}
+
+struct Output {
+    name: NameId,
+    default: Expr,
+    /// Every row gives it a constant, so it has a value whenever a row matches.
+    is_filled: bool,
+}
+
+impl Grid<'_> {
+    fn outputs(&self, row: usize) -> impl Iterator<Item = &Expr> {
+        self.results.iter().map(move |column| &column[row])
+    }
+
+    /// The order in which the rows take precedence; `None` if that depends on the case.
+    fn precedence(&self) -> Option<Vec<usize>> {
+        let (policy, rows) = (&self.table.policy, 0..self.table.rows.len());
+        if policy.hit != HitPolicy::Priority {
+            return Some(rows.collect());
+        }
+        let rank = |row| {
+            let outputs = self.outputs(row).zip(&policy.outputs);
+            let values =
+                outputs.map(|(it, (_, ranked))| it.as_literal().cloned().or(ranked.is_empty().then_some(Val::Null)));
+            Some((policy.rank(&values.collect::<Option<Vec<_>>>()?), row))
+        };
+        Some(rows.map(rank).collect::<Option<Vec<_>>>()?.into_iter().sorted().map(|(_, row)| row).collect())
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn table(&mut self, table: &Arc<Table>, title: &Title) -> Expr {
+        self.lowered_tables.insert(table.span);
+        let tests = (0..table.inputs.len()).map(|place| self.tests(table, place)).collect();
+        let results = (0..table.outputs.len()).map(|place| self.results(table, place)).collect();
+        let grid = Grid { table, tests, results, seen: FxHashMap::default() };
+        (self.scope.subject, self.scope.column, self.scope.span) = (table.label.clone(), None, table.span);
+        match grid.precedence().filter(|_| table.hit().is_single()) {
+            Some(order) => self.single_hit(grid, &order, title),
+            None => self.multiple_hits(grid, title),
+        }
+    }
+
+    /// The rows conclude the outputs themselves.
+    fn single_hit(&mut self, mut grid: Grid, order: &[usize], title: &Title) -> Expr {
+        let table = grid.table;
+        let outputs = (0..table.outputs.len()).map(|place| self.output(&grid, place, title)).collect_vec();
+        let has_default = outputs.iter().any(|output| !output.default.is_null());
+        let excuses = if has_default { Vec::new() } else { self.excuses(&grid.tests) };
+        // Where an output shows whether a row matches, no name is needed for that.
+        let filled = outputs.iter().find(|output| output.is_filled).map(|output| output.name);
+        let is_enough = excuses.is_empty() && outputs.iter().all(|it| it.is_filled || it.default.is_null());
+        let marker = (filled.is_none() || !is_enough).then(|| {
+            let name = self.fresh(&format!("a row of {} matches", table.label));
+            self.declare(name, Role::Hypothesis, Some(Kind::Boolean), None);
+            name
+        });
+        let is_ordered = matches!(table.hit(), HitPolicy::First | HitPolicy::Priority);
+        let mut block = if is_ordered { Block::Opens } else { Block::Outside };
+        for &row in order {
+            let cells = outputs.iter().zip(grid.outputs(row)).zip(&table.rows[row].results);
+            let given = cells.filter(|((_, value), _)| !value.is_null());
+            let mut given =
+                given.map(|((it, value), cell)| (it.name, self.value_for(it.name, value), cell.span)).collect_vec();
+            given.extend(marker.map(|name| (name, Term::Constant(Value::TRUE), table.rows[row].head)));
+            let id = self.row(&mut grid, row, &given, block);
+            block = if is_ordered { Block::Follows(id) } else { block };
+        }
+        for (output, column) in outputs.iter().zip(&table.outputs).filter(|(it, _)| !it.default.is_null()) {
+            let value = self.value_for(output.name, &output.default);
+            match marker.filter(|_| !output.is_filled) {
+                Some(marker) => _ = self.rule(output.name, &Term::Known(marker).negated(), &value, Block::Outside),
+                None => self.default(output.name, &value, column.formula.span),
+            }
+        }
+        if let Some(matched) = marker.or(filled).filter(|_| table.span.anchor == 0) {
+            self.lowered.base.dialect.unique.extend((table.hit() == HitPolicy::Unique).then_some(matched));
+            if !has_default {
+                self.watch_for_gaps(matched, table, excuses, title.span);
+            }
+        }
+        let value = |(output, results): (&Output, &Vec<Expr>)| {
+            if results.iter().chain([&output.default]).all(Expr::is_null) {
+                Expr::NULL
+            } else {
+                self.operand(output.name)
+            }
+        };
+        let mut values = outputs.iter().zip(&grid.results).map(value).collect_vec();
+        match values.len() {
+            1 => values.remove(0),
+            _ => Expr::Record(table.outputs.iter().map(|column| column.heading.clone()).zip(values).collect(), true),
+        }
+    }
+
+    fn output(&mut self, grid: &Grid, place: usize, title: &Title) -> Output {
+        let (column, results) = (&grid.table.outputs[place], &grid.results[place]);
+        let title =
+            if grid.results.len() == 1 { title.clone() } else { title.member(&column.heading, Some(column.span)) };
+        let (name, default) = (self.fresh(&title.text), self.resolve_whole(&column.formula.value()));
+        self.declare(name, title.role, self.common_kind(results.iter().chain([&default])), Some(title.span));
+        self.table_outputs.insert(name);
+        Output { name, default, is_filled: results.iter().all(|it| it.as_literal().and_then(Val::to_model).is_some()) }
+    }
+
+    fn watch_for_gaps(&mut self, matched: NameId, table: &Table, excuses: Vec<Term>, title: Span) {
+        let span = if self.graph.elements[self.scope.element].span == title { title } else { table.span };
+        self.lowered.base.dialect.exhaustive.insert(matched);
+        self.lowered.gaps.insert(self.lowered.base.text(matched).clone(), (table.label.clone(), span));
+        if !excuses.is_empty() {
+            let if_true = foreign("true or null".into(), |it| Ok(it[0].filter(|it| **it == Value::TRUE).into()));
+            self.default(
+                matched,
+                &Term::Apply(if_true, vec![Term::Truth(Box::new(Term::join(false, excuses)))]),
+                table.span,
+            );
+        }
+    }
+
+    /// Each row concludes a name of its own, since the result keeps the order of the rows and their repeats.
+    fn multiple_hits(&mut self, mut grid: Grid, title: &Title) -> Expr {
+        use Aggregation::{Max, Min, Sum};
+        let table = grid.table;
+        let default = self.resolve_whole(&table.default());
+        let is_folded = matches!(table.hit(), HitPolicy::Collect(Some(Sum | Min | Max)))
+            && table.outputs.len() == 1
+            && default.is_null();
+        let mut parts = Vec::new();
+        for (row, written) in table.rows.iter().enumerate() {
+            let name = self.fresh(&table.row_label(row));
+            self.declare(name, Role::Hypothesis, None, None);
+            let constants: Option<Val> = grid.outputs(row).map(|value| value.as_literal().cloned()).collect();
+            let mut values = grid.outputs(row).map(|value| self.value(value)).collect_vec();
+            let value = match constants.and_then(|list| list.to_model()) {
+                _ if is_folded => values.remove(0),
+                Some(list) => Term::Constant(list),
+                None => Term::Apply(
+                    foreign("outputs".into(), |all| Ok(all.iter().copied().map(Val::from).collect())),
+                    values,
+                ),
+            };
+            let id = self.row(&mut grid, row, &[(name, value, written.head)], Block::Outside);
+            self.report_repeat(id);
+            parts.push(Term::Name(name));
+        }
+        let policy = table.policy.clone();
+        let gather = foreign(format!("{} of {}", policy.hit, table.label), move |operands| {
+            let mut rows = operands.iter().copied().map(Val::from).collect_vec();
+            let default = if is_folded { Val::Null } else { rows.pop().unwrap_or_default() };
+            Ok(policy.result(&rows, default).into())
+        });
+        // Sums of pairs have few values, so they stay exact where all combinations of the rows would be too many.
+        while is_folded && parts.len() > 2 {
+            parts = parts.chunks(2).map(|pair| Term::Apply(gather.clone(), pair.to_vec())).collect();
+        }
+        parts.extend((!is_folded).then(|| self.value(&default)));
+        let kind = match table.hit() {
+            _ if !default.is_null() => None,
+            HitPolicy::Collect(Some(Min | Max)) => self.common_kind(grid.results.iter().flatten()),
+            HitPolicy::Collect(Some(_)) => Some(Kind::Number),
+            hit => (!hit.is_single()).then_some(Kind::List),
+        };
+        let name = self.fresh(&title.text);
+        self.declare(name, title.role, kind, Some(title.span));
+        self.rule(name, &Term::Bool(true), &Term::Apply(gather, parts), Block::Outside);
+        self.operand(name)
+    }
+
+    fn row(&mut self, grid: &mut Grid, index: usize, given: &[(NameId, Term, Span)], block: Block) -> ItemId {
+        let (row, mut nodes) = (&grid.table.rows[index], Nodes::default());
+        let tests = grid.tests.iter().map(|column| column.conditions[index].clone()).collect_vec();
+        let cells =
+            tests.iter().zip(&row.tests).filter_map(|(test, cell)| Some(test.as_ref()?.push(&mut nodes, cell.span)));
+        let condition = match cells.collect_vec().as_slice() {
+            [] => nodes.push(rulelens_model::Expr::Bool(true), row.span),
+            [only] => *only,
+            all => nodes.push(rulelens_model::Expr::And(all.into()), row.span),
+        };
+        let conclusions = given.iter().map(|(name, value, span)| conclusion(&mut nodes, *name, value, *span)).collect();
+        let rule = Item::new(ItemKind::Rule(Rule { condition, conclusions, block }), nodes, row.span);
+        let id = self.insert(Item { label: Some(grid.table.row_label(index)), doc: row.note.clone(), ..rule }, false);
+        let values = grid.outputs(index).map(|value| self.value(value)).collect();
+        let first = *grid.seen.entry((tests, values)).or_insert(id);
+        self.lowered
+            .rows
+            .insert(id, RowOf { table: grid.table.clone(), index, repeats: (first != id).then_some(first) });
+        id
+    }
+
+    /// Removing a repeated row changes a list or a sum, so no check finds it redundant, and no bulk fix removes it.
+    fn report_repeat(&mut self, id: ItemId) {
+        let row = &self.lowered.rows[&id];
+        let Some(first) = row.repeats.filter(|_| row.table.span.anchor == 0) else { return };
+        let message = message![id, " is a duplicate of ", first, ", so its outputs are collected twice"];
+        let mut diagnostic = Diagnostic::new(Code::RedundantRule, Subject::Item(id), row.head(), message);
+        diagnostic.related.push(related_row(first, &self.lowered.rows[&first]));
+        diagnostic.fixes.push(removal(id, "duplicate", false));
+        self.lowered.diagnostics.push(diagnostic);
+    }
+}

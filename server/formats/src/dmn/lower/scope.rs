@@ -1,0 +1,122 @@
+//! What a name stands for.
+
+use rulelens_model::{Code, Span, Text, nearest};
+use rustc_hash::FxHashSet;
+
+use super::Lowering;
+use crate::dmn::feel::{Expr, Val};
+use crate::dmn::read::{Body, Document};
+use crate::dmn::rewrite::respelling;
+
+/// Where lowering stands.
+#[derive(Default)]
+pub struct Scope {
+    pub element: usize,
+    /// The elements whose calls lead here, and this one.
+    pub callers: Vec<usize>,
+    /// What each local name stands for; `None` for one that gets its value during evaluation.
+    pub locals: Vec<(Text, Option<Expr>)>,
+    /// How many loops, filters and functions enclose the expression.
+    pub binders: usize,
+    /// Whether a name may be a member of the item being filtered.
+    pub in_filter: bool,
+    /// In a table that is judged apart from its callers: what its parameters' findings start with.
+    pub apart: Option<Text>,
+    /// The decision or row, and the column.
+    pub subject: Text,
+    pub column: Option<Text>,
+    pub span: Span,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn document(&self) -> &'a Document {
+        &self.graph.documents[self.graph.elements[self.scope.element].document]
+    }
+
+    /// What the model itself defines under this name.
+    pub(super) fn defined(&self, name: &Text) -> Option<Expr> {
+        if let Some((_, local)) = self.scope.locals.iter().rfind(|(own, _)| own == name) {
+            return Some(local.clone().unwrap_or_else(|| Expr::Name(name.clone())));
+        }
+        let (element, document) = (&self.graph.elements[self.scope.element], self.document());
+        let exported = self.exports.get(name).filter(|_| document.is_open).into_iter().flatten();
+        let direct = exported.clone().find(|(source, _)| element.requires.contains(source));
+        if let Some((_, value)) = direct.or_else(|| exported.clone().find(|(source, _)| self.depends_on(*source))) {
+            return Some(value.clone());
+        }
+        let Some(&index) = document.visible.get(name) else {
+            // SpiffWorkflow runs Camunda's files with Python, and nothing in them says so.
+            let python = [("True", true.into()), ("False", false.into()), ("None", Val::Null)];
+            if let Some((_, value)) = python.into_iter().find(|(word, _)| document.is_open && **word == **name) {
+                return Some(Expr::Literal(value));
+            }
+            let is_missing = document.imports.iter().any(|(import, found)| found.is_none() && import == name);
+            return is_missing.then(|| Expr::Unknown(name.clone()));
+        };
+        let is_in_reach =
+            !matches!(self.graph.elements[index].body, Body::Decision(_)) || element.requires.contains(&index);
+        // An imported function knows itself by its qualified name.
+        let itself =
+            || self.scope.locals.first().filter(|_| index == self.scope.element).map(|it| Expr::Name(it.0.clone()));
+        is_in_reach.then(|| self.bound[index].clone().or_else(itself).unwrap_or_else(|| Expr::Unknown(name.clone())))
+    }
+
+    pub(super) fn lookup(&mut self, name: &Text) -> Expr {
+        let is_local = self.scope.locals.iter().any(|(own, local)| own == name && local.is_none());
+        let (defined, is_open) = (self.defined(name), self.document().is_open);
+        if self.scope.in_filter && !is_local {
+            let is_input = is_open && self.survey.is_some_and(|survey| survey.is_used_whole(name));
+            let outer = defined.or_else(|| is_input.then(|| Expr::Input(name.clone())));
+            return outer
+                .map_or(Expr::Name(name.clone()), |it| Expr::MemberOr(name.clone(), Box::new(self.settled(it))));
+        }
+        match (defined, &self.scope.apart) {
+            (Some(defined), _) => defined,
+            (None, Some(table)) => Expr::Input(format!("{table}.{name}").into()),
+            (None, None) if is_open => Expr::Input(name.clone()),
+            (None, None) => self.dangling(name, false),
+        }
+    }
+
+    /// Reports a name that stands for nothing. With `is_alone`, it is all that a cell or one of its tests says.
+    pub(super) fn dangling(&mut self, name: &Text, is_alone: bool) -> Expr {
+        let document = self.document();
+        let known = document.visible.keys().chain(self.scope.locals.iter().map(|(name, _)| name)).map(|name| &**name);
+        let meant = match name.to_lowercase().as_str() {
+            word @ ("true" | "false" | "null") => Some(word.to_string()),
+            _ => nearest(name, known).map(String::from).or_else(|| is_alone.then(|| format!("\"{name}\""))),
+        };
+        let (hint, meant) = match meant {
+            _ if document.visible.contains_key(name) && !document.is_open => {
+                ("is a decision that this one does not require".into(), None)
+            }
+            Some(meant) => (format!("names nothing; did you mean `{meant}`?"), Some(meant)),
+            None => ("names nothing".into(), None),
+        };
+        let (message, within) = (format!("`{name}` in {} {hint}", self.place()), self.scope.span);
+        if let Some(diagnostic) = self.report(Code::DanglingCondition, message) {
+            diagnostic.fixes.extend(meant.map(|to| respelling(within, name, &to)));
+        }
+        let spelling = format!("{name} (undefined)");
+        let typo = self.named.get(&spelling).copied().unwrap_or_else(|| self.fresh(&spelling));
+        self.named.insert(spelling, typo);
+        self.inputs.typos.insert(typo);
+        self.operand(typo)
+    }
+
+    pub(super) fn place(&self) -> String {
+        match &self.scope.column {
+            Some(column) => format!("column `{column}` of `{}`", self.scope.subject),
+            None => format!("`{}`", self.scope.subject),
+        }
+    }
+
+    /// Camunda hands a decision the results of all that it requires, however indirectly.
+    fn depends_on(&self, source: usize) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![self.scope.element]);
+        while let Some(next) = pending.pop() {
+            pending.extend(self.graph.elements[next].requires.iter().filter(|&&need| seen.insert(need)));
+        }
+        seen.contains(&source)
+    }
+}
