@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+use rulelens_logic::Limits;
 use rulelens_model::{ItemId, ItemKind, NameId, RuleBase, Vertex, VertexSet};
 use smallvec::SmallVec;
 
@@ -39,12 +40,22 @@ pub(crate) struct Agenda {
 
 impl Agenda {
     /// `sources` changed their values, `guarded` changed which cases are valid, and `unfinished` was left over.
-    pub(crate) fn new(base: &RuleBase, sources: Vec<Vertex>, guarded: Vec<Vertex>, unfinished: Vec<Vertex>) -> Self {
-        let tied = RuleBase::reach(guarded, |vertex| base.ties(vertex));
-        let affected = base.downstream(sources.into_iter().chain(tied));
+    /// A cancelled one is incomplete.
+    pub(crate) fn new(
+        base: &RuleBase,
+        sources: &[Vertex],
+        guarded: &[Vertex],
+        unfinished: impl Iterator<Item = Vertex>,
+        limits: Limits,
+    ) -> Self {
+        let goes_on = |_: &Vertex| !limits.is_cancelled();
+        let tied = RuleBase::reach(guarded.iter().copied(), |vertex| base.ties(vertex).take_while(goes_on));
+        let affected = RuleBase::reach(sources.iter().copied().chain(tied), |vertex| {
+            base.outputs(vertex).into_iter().take_while(goes_on)
+        });
         let mut agenda = Self::default();
         let (mut grouped, mut tied) = (VertexSet::default(), VertexSet::default());
-        for vertex in affected.into_iter().chain(unfinished) {
+        for vertex in affected.into_iter().chain(unfinished).take_while(goes_on) {
             if tied.contains(vertex) {
                 continue;
             }
@@ -52,7 +63,7 @@ impl Agenda {
             if members.iter().any(|&member| base.is_guarded(member)) {
                 let reached = RuleBase::reach(members, |vertex| {
                     let ties = base.is_guarded(vertex).then(|| base.ties(vertex));
-                    peers(base, vertex).into_iter().chain(ties.into_iter().flatten())
+                    peers(base, vertex).into_iter().chain(ties.into_iter().flatten()).take_while(goes_on)
                 });
                 agenda.add_territory(base, &reached, &mut grouped);
                 tied.extend(reached);
@@ -62,12 +73,12 @@ impl Agenda {
     }
 
     /// Seeds from which a later agenda gets back to all that this one has left.
-    pub(crate) fn unfinished(self) -> impl Iterator<Item = Vertex> {
-        let groups = self.groups.into_iter().flat_map(|group| {
-            let items = group.rules.into_iter().chain(group.assertion).map(Vertex::Item);
-            items.chain(group.names.into_iter().map(Vertex::Name))
+    pub(crate) fn unfinished(&self) -> impl Iterator<Item = Vertex> {
+        let groups = self.groups.iter().flat_map(|group| {
+            let items = group.rules.iter().copied().chain(group.assertion).map(Vertex::Item);
+            items.chain(group.names.iter().copied().map(Vertex::Name))
         });
-        groups.chain(self.territories.into_iter().flat_map(|territory| territory.constraints).map(Vertex::Item))
+        groups.chain(self.territories.iter().flat_map(|territory| &territory.constraints).map(|&id| Vertex::Item(id)))
     }
 
     /// Returns its members; none if it was added before.

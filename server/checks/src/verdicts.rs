@@ -55,8 +55,12 @@ impl Verdicts {
         self.filed.get(&topic).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn topics(&self) -> impl Iterator<Item = Topic> {
-        self.filed.keys().copied()
+    /// The items that have a dangling condition.
+    pub(crate) fn dangling(&self) -> impl Iterator<Item = ItemId> {
+        self.filed.keys().filter_map(|topic| match topic {
+            Topic::Dangling(item) => Some(*item),
+            _ => None,
+        })
     }
 
     pub(crate) fn all(&self, has_valid_case: bool) -> impl Iterator<Item = &Diagnostic> {

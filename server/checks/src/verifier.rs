@@ -48,6 +48,8 @@ struct Pending {
     revisited: Vec<Vertex>,
     /// What has changed since the last look at the edited statements.
     fresh: Vec<Vertex>,
+    /// Names that may since have come into use, or gone out of it.
+    renamed: Vec<NameId>,
     has_new_cycles: bool,
 }
 
@@ -106,6 +108,15 @@ impl Verifier {
         pending.revisited.extend(moved.map(|&name| Vertex::Name(name)));
         pending.sources.extend(changes.sources.iter().chain(&changes.recycled));
         pending.fresh.extend(&changes.sources);
+        let is_on_the_brink = |name: &NameId| base.concluders(*name).len() <= changes.items.len();
+        pending.renamed.extend(
+            changes
+                .sources
+                .iter()
+                .filter_map(|source| source.as_name())
+                .filter(is_on_the_brink)
+                .chain(changes.declarations.iter().copied()),
+        );
         pending.guarded.extend(&changes.guarded);
         pending.has_new_cycles |= !changes.recycled.is_empty();
         if self.stage == Stage::Proofs {
@@ -172,7 +183,8 @@ impl Verifier {
     }
 
     fn look_at_edits(&mut self, base: &RuleBase, limits: Limits, is_small: bool) -> Option<Stage> {
-        let suspects = dangling_condition::suspects(base, &self.pending.fresh);
+        let suspects =
+            dangling_condition::suspects(base, &self.pending.fresh, &self.pending.renamed, self.verdicts.dangling());
         let filings: Vec<Filing> = suspects.into_par_iter().map(|item| dangling_condition::check(base, item)).collect();
         self.file(filings, limits)?;
         if std::mem::take(&mut self.pending.has_new_cycles) {
@@ -187,7 +199,7 @@ impl Verifier {
         if !matches!(self.validity, Some(Validity::Impossible(_))) && !previewed.is_empty() {
             self.preview(base, previewed, limits)?;
         }
-        self.pending.fresh = Vec::new();
+        (self.pending.fresh, self.pending.renamed) = (Vec::new(), Vec::new());
         Some(Stage::Planning)
     }
 
@@ -242,22 +254,19 @@ impl Verifier {
     }
 
     fn plan(&mut self, base: &RuleBase, limits: Limits) -> Option<Stage> {
-        let misspelt = self.verdicts.topics().filter_map(|topic| match topic {
-            Topic::Dangling(item) => Some(item),
-            _ => None,
-        });
-        // A name that was declared or dropped elsewhere may change what is suggested.
-        let mut filings: Vec<Filing> =
-            misspelt.collect_vec().into_par_iter().map(|item| dangling_condition::check(base, item)).collect();
-        filings.push((Topic::Usage, [unused_finding::check(base), useless_conclusion::check(base)].concat()));
         self.prover.prepare(base, u32::MAX, limits);
-        self.file(filings, limits)?;
-        let Pending { sources, guarded, abandoned, mut revisited, .. } = std::mem::take(&mut self.pending);
-        if matches!(self.validity, Some(Validity::Impossible(_))) {
-            return Some(Stage::Finished);
+        let Pending { sources, guarded, abandoned, revisited, .. } = &self.pending;
+        let mut agenda = match self.validity {
+            Some(Validity::Impossible(_)) => Agenda::default(),
+            _ => {
+                let unfinished = revisited.iter().copied().chain(abandoned.iter().flat_map(Agenda::unfinished));
+                Agenda::new(base, sources, guarded, unfinished, limits)
+            }
+        };
+        if limits.is_cancelled() {
+            return None;
         }
-        revisited.extend(abandoned.into_iter().flat_map(Agenda::unfinished));
-        let mut agenda = Agenda::new(base, sources, guarded, revisited);
+        self.pending = Pending::default();
         agenda.untied.drain(..).for_each(|name| self.verdicts.file((Topic::Values(name), Vec::new())));
         let rules = agenda.groups.iter().flat_map(|group| group.rules.iter().copied()).collect_vec();
         self.equivalences.forget(&rules);
@@ -294,8 +303,9 @@ impl Verifier {
             self.file(filings, limits)?;
             drop_chunk(&mut self.agenda.territories);
         } else {
-            let (found, equivalences) = ambiguity::check(context, &self.equivalences);
-            self.file([(Topic::Ambiguity, found)], limits)?;
+            let usage = || [unused_finding::check(base), useless_conclusion::check(base, limits)].concat();
+            let ((alike, equivalences), usage) = rayon::join(|| ambiguity::check(context, &self.equivalences), usage);
+            self.file([(Topic::Ambiguity, alike), (Topic::Usage, usage)], limits)?;
             (self.equivalences, self.agenda, self.crowds) = (equivalences, Agenda::default(), Crowds::default());
             return Some(Stage::Finished);
         }

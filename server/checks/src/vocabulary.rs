@@ -9,21 +9,29 @@ pub(crate) fn nearest_name(base: &RuleBase, name: NameId, is_eligible: impl Fn(N
     let word = base.text(name);
     let candidates: Vec<NameId> = match base.names().nth(MOST_COMPARED) {
         None => base.names().map(|(name, _)| name).collect(),
-        Some(_) => slips(word).filter_map(|slip| base.lookup(&slip)).collect(),
+        Some(_) => one_slip_away(base, word),
     };
     nearest(word, candidates.into_iter().filter(|&candidate| is_eligible(candidate)).map(|name| &**base.text(name)))
 }
 
-fn slips(word: &str) -> impl Iterator<Item = String> {
-    let letters = || ('a'..='z').chain('A'..='Z').chain('0'..='9').chain(['_']);
-    let splits = word.char_indices().map(|(at, _)| word.split_at(at)).chain([(word, "")]).take(64);
-    let edits = splits.flat_map(move |(head, tail)| {
-        let mut rest = tail.chars();
-        let (first, after_one) = (rest.next(), rest.as_str());
-        let swapped = rest.next().zip(first).map(|(second, first)| format!("{head}{second}{first}{}", rest.as_str()));
-        let with_letter =
-            letters().flat_map(move |letter| [tail, after_one].map(|tail| format!("{head}{letter}{tail}")));
-        with_letter.chain(swapped).chain([format!("{head}{after_one}")])
-    });
-    edits.chain([word.to_lowercase()])
+fn one_slip_away(base: &RuleBase, word: &str) -> Vec<NameId> {
+    const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    let mut found = Vec::from_iter(base.lookup(&word.to_lowercase()));
+    let mut slip = String::new();
+    let mut look_up = |pieces: [&str; 4]| {
+        slip.clear();
+        slip.extend(pieces);
+        found.extend(base.lookup(&slip));
+    };
+    for (head, tail) in word.char_indices().map(|(at, _)| word.split_at(at)).chain([(word, "")]).take(64) {
+        let (first, after_one) = tail.split_at(tail.ceil_char_boundary(1));
+        let (second, after_two) = after_one.split_at(after_one.ceil_char_boundary(1));
+        look_up([head, second, first, after_two]);
+        look_up([head, after_one, "", ""]);
+        for letter in LETTERS.split_inclusive(|_| true) {
+            look_up([head, letter, tail, ""]);
+            look_up([head, letter, after_one, ""]);
+        }
+    }
+    found
 }

@@ -11,6 +11,7 @@ use rulelens_engine::{Batch, Column, Evaluator, Facts, Lanes, Schedule, Store, W
 use rulelens_model::{Declaration, Expr, Given, NameId, RuleBase, Type, Value, Vertex};
 use rustc_hash::FxBuildHasher;
 
+use crate::gates::Limits;
 use crate::sample::{candidates, plain_value};
 
 #[derive(Default)]
@@ -37,7 +38,7 @@ impl Pool {
     }
 
     /// Brings up to date whatever a constraint depends on, and all else up to a rank.
-    pub(crate) fn catch_up(&mut self, base: &RuleBase, horizon: u32) {
+    pub(crate) fn catch_up(&mut self, base: &RuleBase, horizon: u32, limits: Limits) {
         const MANY: usize = 20_000;
         let stale = std::mem::take(&mut self.stale);
         if stale.len() > MANY {
@@ -49,7 +50,7 @@ impl Pool {
             return;
         }
         let mut is_due = |vertex| {
-            let is_due = base.rank(vertex) <= horizon || base.is_guarded(vertex);
+            let is_due = !limits.is_cancelled() && (base.rank(vertex) <= horizon || base.is_guarded(vertex));
             self.stale.extend((!is_due).then_some(vertex));
             is_due
         };

@@ -64,10 +64,10 @@ impl Prover {
     /// Gets ready for questions about vertices up to a rank. If cancelled, it must be called again.
     pub fn prepare(&mut self, base: &RuleBase, horizon: u32, limits: Limits) {
         if self.validity.is_none() {
-            self.pool.catch_up(base, horizon);
+            self.pool.catch_up(base, horizon, limits);
             self.validity = Some(self.repair(base, limits)).filter(|_| !limits.is_cancelled());
         }
-        self.pool.catch_up(base, horizon);
+        self.pool.catch_up(base, horizon, limits);
     }
 
     pub fn validity(&self) -> Validity {

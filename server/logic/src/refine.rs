@@ -35,7 +35,7 @@ struct Obstacles {
 impl<'a> Inquiry<'a> {
     /// `effort` bounds how many nodes it may evaluate.
     pub(crate) fn refine(&mut self, question: &impl Question, mut effort: usize) -> Refinement {
-        let Some((mut session, guide)) = self.guided.take().or_else(|| self.start()) else {
+        let Some((mut session, guide)) = self.guided.take().or_else(|| self.start(question)) else {
             return Refinement::Abandoned;
         };
         let (mut rounds, mut widenings) = (0..MOST_ROUNDS, 0..MOST_WIDENINGS);
@@ -92,11 +92,14 @@ impl<'a> Inquiry<'a> {
         Err(Obstacles { constraints, borders: if has_guessed { session.borders.clone() } else { borders } })
     }
 
-    /// Where the judged rule already fires, there is usually least to change.
-    fn start(&mut self) -> Option<(Session<'a>, Guide<'a>)> {
+    /// Where the answer is already yes, or at least the judged rule fires, there is least to change.
+    fn start(&mut self, question: &impl Question) -> Option<(Session<'a>, Guide<'a>)> {
         let (batch, valid) = self.prover.simulation();
-        let firing = self.judged.map_or(valid, |item| valid & batch.fires(item));
-        let guide = Guide { batch, lane: firing.iter().chain(valid.iter()).next()? };
+        let answering = if valid.is_empty() { valid } else { valid & self.simulate(question, Overlay::on(batch)) };
+        let firing = self.roots.iter().filter_map(|root| root.as_item()).fold(valid, |lanes, item| {
+            Some(lanes & batch.fires(item)).filter(|both| !both.is_empty()).unwrap_or(lanes)
+        });
+        let guide = Guide { batch, lane: answering.iter().chain(firing.iter()).next()? };
         Some((self.build(self.window(0), Setup::guided_by(guide)), guide))
     }
 

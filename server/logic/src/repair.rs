@@ -21,6 +21,9 @@ impl Prover {
         let mut constraints = self.constraints.iter().copied().collect_vec();
         constraints.sort_by_key(|&constraint| base.position(constraint));
         let was_enough = self.pool.valid.count().min(ENOUGH) / 2;
+        if limits.is_cancelled() {
+            return Validity::Unconfirmed;
+        }
         if self.measure(&constraints) > was_enough && was_enough > 0 {
             return Validity::Exists;
         }
@@ -48,7 +51,7 @@ impl Prover {
                 self.rounds += 1;
                 self.stir(base, &findings);
             }
-            self.pool.catch_up(base, 0);
+            self.pool.catch_up(base, 0, limits);
         }
         Validity::Exists
     }
@@ -79,7 +82,7 @@ impl Prover {
                     drawn.entries().iter().map(|entry| (entry.term.clone(), entry.when)),
                 );
             }
-            self.pool.catch_up(base, 0);
+            self.pool.catch_up(base, 0, limits);
         }
     }
 
@@ -131,7 +134,7 @@ impl Prover {
                 self.pool.overwrite(finding, invalid, values);
             }
         }
-        self.pool.catch_up(base, 0);
+        self.pool.catch_up(base, 0, limits);
         undecided.map_or(Ok(()), |constraint| Err(Validity::Undecided(constraint)))
     }
 }

@@ -115,12 +115,17 @@ impl Session<'_> {
         self.confirmed(question, &[goal], |session, case| {
             let (cube, is_in_doubt) = (session.cube(), session.evaluator.logic.is_in_doubt);
             let sure = if is_in_doubt { session.evaluator.logic.and(goal, session.valid) } else { goal };
-            let needed: FxHashSet<NameId> = match session.force(cube.clone(), sure) {
+            let forcing = session.force(cube.clone(), sure);
+            let is_forced = forcing.is_some();
+            let needed: FxHashSet<NameId> = match forcing {
                 Some(forcing) => forcing.into_iter().map(|(literal, _)| literal.name).collect(),
                 None if is_in_doubt => return Err(cube.into_iter().map(|(_, bit)| bit).collect()),
                 None => session.findings_that_matter(question, &case),
             };
-            let (decisive, incidental) = case.into_iter().partition(|given| needed.contains(&given.name));
+            let (decisive, mut incidental): (Vec<_>, Vec<_>) =
+                case.into_iter().partition(|given| needed.contains(&given.name));
+            incidental.retain(|given| !is_forced || session.view.base.is_guarded(Vertex::Name(given.name)));
+            incidental.shrink_to_fit();
             Ok(Witness { decisive, provided: Vec::new(), incidental })
         })
     }
@@ -230,33 +235,17 @@ impl Prover {
 
     /// Takes the other findings from the plainest case of the pool that stays valid and meets the provisos.
     pub fn complete(&self, base: &RuleBase, known: &[Given], provisos: &[Literal]) -> Option<Vec<Given>> {
-        let (facts, lane) = self.lay_out(base, known, provisos, 0)?;
-        Some(base.names_with_role(Role::Finding).into_iter().map(|name| given_in(&facts, name, lane)).collect())
-    }
-
-    /// What follows in a valid case that extends the witness, up to a rank, and the lane that holds that case.
-    pub fn enact(&self, base: &RuleBase, witness: &Witness, horizon: u32) -> Option<(Overlay<'_, Words>, usize)> {
-        self.lay_out(base, &[witness.decisive.as_slice(), &witness.incidental].concat(), &witness.provided, horizon)
-    }
-
-    fn lay_out(
-        &self,
-        base: &RuleBase,
-        known: &[Given],
-        provisos: &[Literal],
-        horizon: u32,
-    ) -> Option<(Overlay<'_, Words>, usize)> {
         let (batch, valid) = self.simulation();
         let mut facts = Overlay::on(batch);
         lay_over(&mut facts, known);
-        let horizon = provisos.iter().map(|literal| base.rank(Vertex::Name(literal.name))).fold(horizon, u32::max);
+        let horizon = provisos.iter().map(|literal| base.rank(Vertex::Name(literal.name))).fold(0, u32::max);
         let mut evaluator = Evaluator::<Words>::default();
         let changed = known.iter().map(|given| Vertex::Name(given.name));
         evaluator.propagate(base.into(), &mut facts, changed, |v| base.rank(v) <= horizon || base.is_guarded(v));
         let constraints = facts.outcomes().filter(|(item, _)| base.item(*item).constrains());
         let valid = constraints.fold(valid, |valid, (_, outcome)| valid & outcome.holds);
         let lane = (valid & Within(provisos).ask(&mut evaluator, base.into(), &facts)).iter().next()?;
-        Some((facts, lane))
+        Some(base.names_with_role(Role::Finding).into_iter().map(|name| given_in(&facts, name, lane)).collect())
     }
 }
 

@@ -1,8 +1,10 @@
+use std::hash::BuildHasher;
+
 use itertools::Itertools;
 use rulelens_engine::{Evaluator, Facts, Logic, View};
-use rulelens_logic::{Holds, Question, Verdict};
+use rulelens_logic::{Holds, Question, Validity, Verdict};
 use rulelens_model::{Code, Diagnostic, IdMap, ItemId, Message, NameId, Role, RuleBase, Vertex, message};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::undecided;
 use crate::context::{Context, is_impossible};
@@ -65,10 +67,12 @@ impl Question for Differ {
 pub(crate) fn check(context: Context, known: &Equivalences) -> (Vec<Diagnostic>, Equivalences) {
     let Context { base, prover, .. } = context;
     let classes = base.names().filter(|(_, declared)| declared.role == Role::Class && context.wants(Code::Ambiguity));
-    let rules = classes
-        .flat_map(|(class, _)| base.concluders(class).iter().map(move |&rule| (prover.signature(rule).0, rule, class)));
+    let rules = classes.flat_map(|(class, _)| {
+        base.concluders(class).iter().map(move |&rule| (FxBuildHasher.hash_one(prover.signature(rule)), rule, class))
+    });
     let rules = rules.sorted_unstable().collect_vec();
     let (mut found, mut compared) = (Vec::new(), Equivalences::default());
+    let rules = if matches!(prover.validity(), Validity::Impossible(_)) { &[] } else { rules.as_slice() };
     for alike in rules.chunk_by(|a, b| a.0 == b.0).filter(|alike| !alike.iter().map(|(.., class)| class).all_equal()) {
         let is_live = |&rule: &ItemId| {
             base.item(rule).as_rule().is_some() && context.judges(rule) && !context.dead.contains_key(&rule)
@@ -76,7 +80,9 @@ pub(crate) fn check(context: Context, known: &Equivalences) -> (Vec<Diagnostic>,
         let alike =
             alike.iter().map(|(_, rule, _)| *rule).dedup().filter(is_live).sorted_by_key(|&rule| base.position(rule));
         let is_many = alike.len() > MOST_COMPARED;
-        for rules in alike.into_group_map_by(|&rule| is_many.then(|| outline(base, rule))).into_values() {
+        for rules in
+            alike.into_group_map_by(|&rule| is_many.then(|| FxBuildHasher.hash_one(outline(base, rule)))).into_values()
+        {
             for (index, &rule) in rules.iter().enumerate().take_while(|_| !context.limits.is_cancelled()) {
                 let mut here = Vec::new();
                 let earlier = rules[..index].iter().copied().take(MOST_COMPARED);

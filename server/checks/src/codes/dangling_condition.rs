@@ -1,7 +1,7 @@
 use itertools::Itertools;
 use rulelens_model::{
     Change, Code, Diagnostic, Expr, Item, ItemId, ItemKind, Literal, NameId, NodeId, Role, RuleBase, Subject, Type,
-    Value, ValueSet, Vertex,
+    Value, ValueSet, Vertex, nearest,
 };
 
 use crate::verdicts::{Filing, Topic};
@@ -31,11 +31,22 @@ crate::page::define! {
     PAGE
 }
 
-/// The items in which something may have started or stopped dangling.
-pub(crate) fn suspects(base: &RuleBase, changed: &[Vertex]) -> Vec<ItemId> {
+/// The items in which something may have started or stopped dangling, or may now be a slip for another name.
+pub(crate) fn suspects(
+    base: &RuleBase,
+    changed: &[Vertex],
+    renamed: &[NameId],
+    dangling: impl Iterator<Item = ItemId>,
+) -> Vec<ItemId> {
+    const MOST_COMPARED: usize = 16;
+    let is_near = |name| nearest(base.text(name), renamed.iter().map(|&other| &**base.text(other))).is_some();
+    let is_respelt = |item: &Item| {
+        renamed.len() > MOST_COMPARED || item.reads().any(|name| base.declaration(name).is_none() && is_near(name))
+    };
+    let respelt = dangling.take_while(|_| !renamed.is_empty()).filter(|&item| is_respelt(base.item(item)));
     let readers =
         changed.iter().filter_map(|vertex| vertex.as_name()).flat_map(|name| base.readers(name).iter().copied());
-    let mut items = changed.iter().filter_map(|vertex| vertex.as_item()).chain(readers).collect_vec();
+    let mut items = changed.iter().filter_map(|vertex| vertex.as_item()).chain(readers).chain(respelt).collect_vec();
     items.sort_unstable();
     items.dedup();
     items.retain(|&item| base.get(item).is_some());

@@ -1,4 +1,4 @@
-use rulelens_engine::Facts;
+use rulelens_engine::{Column, Evaluator, Facts, Lanes, Overlay, Store, Words};
 use rulelens_logic::{Holds, Not};
 use rulelens_model::{Code, Diagnostic, ItemId, NameId, Vertex, Witness, message};
 
@@ -50,13 +50,19 @@ pub(crate) fn check(context: Context, assertion: ItemId) -> Filing {
 
 /// For each name that the assertion reads, the rules that give it its values in the witness, or else its dead rules.
 fn concluding(context: Context, assertion: ItemId, witness: &Witness) -> Vec<ItemId> {
-    let Context { base, prover, .. } = context;
-    let Some((facts, lane)) = prover.enact(base, witness, base.rank(Vertex::Item(assertion))) else {
-        return Vec::new();
-    };
+    let Context { base, prover, limits, .. } = context;
+    let mut cone = base.upstream([Vertex::Item(assertion)]);
+    cone.sort_by_key(|&vertex| base.rank(vertex));
+    let (mut facts, mut evaluator) = (Overlay::default(), Evaluator::<Words>::default());
+    for given in prover.whole_case(base, witness, limits).into_iter().flatten() {
+        facts.set_column(given.name, Column::from_masks(given.values.into_iter().map(|value| (value, Lanes::ALL))));
+    }
+    for vertex in cone.into_iter().filter(|&vertex| base.leader(vertex) == vertex) {
+        evaluator.settle(base.into(), &mut facts, vertex);
+    }
     let concluding = |name: NameId| {
         let rules = base.concluders(name).iter().copied().filter(|&rule| base.item(rule).as_rule().is_some());
-        let fired: Vec<ItemId> = rules.clone().filter(|&rule| facts.outcome(rule).holds.contains(lane)).collect();
+        let fired: Vec<ItemId> = rules.clone().filter(|&rule| facts.outcome(rule).holds.contains(0)).collect();
         if fired.is_empty() { rules.filter(|rule| context.dead.contains_key(rule)).collect() } else { fired }
     };
     base.inputs(Vertex::Item(assertion)).into_iter().filter_map(Vertex::as_name).flat_map(concluding).collect()

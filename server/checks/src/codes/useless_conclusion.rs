@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use rulelens_logic::Limits;
 use rulelens_model::{
     Code, Diagnostic, Expr, ItemKind, NameId, Related, Role, RuleBase, Subject, Type, Value, ValueSet, Vertex,
     VertexSet, nearest,
@@ -33,7 +34,7 @@ crate::page::define! {
     PAGE
 }
 
-pub(crate) fn check(base: &RuleBase) -> Vec<Diagnostic> {
+pub(crate) fn check(base: &RuleBase, limits: Limits) -> Vec<Diagnostic> {
     let classes = base.names().filter(|(_, declared)| declared.role == Role::Class).map(|(name, _)| Vertex::Name(name));
     let ends = base.items().filter(|(_, item)| {
         matches!(
@@ -42,9 +43,11 @@ pub(crate) fn check(base: &RuleBase) -> Vec<Diagnostic> {
         )
     });
     let mut used = VertexSet::default();
-    used.extend(base.upstream(classes.chain(ends.map(|(id, _)| Vertex::Item(id)))));
+    let inputs = |vertex| if limits.is_cancelled() { Default::default() } else { base.inputs(vertex) };
+    used.extend(RuleBase::reach(classes.chain(ends.map(|(id, _)| Vertex::Item(id))), inputs));
     let mut found = Vec::new();
-    for (name, declared) in base.names().filter(|(_, declared)| declared.role == Role::Hypothesis) {
+    let hypotheses = base.names().filter(|(_, declared)| declared.role == Role::Hypothesis);
+    for (name, declared) in hypotheses.take_while(|_| !limits.is_cancelled()) {
         if !used.contains(Vertex::Name(name)) {
             let is_in_doubt = !base.broken_concluders(name).is_empty() && base.concluders(name).is_empty();
             found.extend((!is_in_doubt).then(|| useless_name(base, name, &used)));
