@@ -28,6 +28,7 @@ rule two: if a then c
 const code = useVSCode({
   examples: ["loan.rulebase", "five-paths.rulebase", "diagnosis.rulebase", "diagnosis.csv"],
   files: { "fever.rulebase": fever, "fever.csv": cases, "duplicate.rulebase": duplicate },
+  settings: { "editor.hover.above": false },
 });
 
 async function saved(file, check) {

@@ -74,6 +74,8 @@ test("running all gives each case its outcome, also in a file that is not open",
   await hasState("mild rash", "failed");
   await hasState("no answer yet", "skipped");
   await hasState("never-opened.rulebase", "passed");
+  await hasState("patients.csv", "failed");
+  await code.ui.page.locator(".result-summary", { hasText: "3/5" }).waitFor();
 });
 
 test("a failure shows expected against actual", async () => {
@@ -93,6 +95,8 @@ test("a test is explained: what stopped the conclusion", async () => {
   await ui.menu(row("mild_flu"), "Explain Test");
   await ui.webview().locator("body", { hasText: "temperature >= 38.5" }).waitFor();
   await ui.screenshot("explanation");
+  await ui.webview().getByRole("link", { name: "line 5" }).click();
+  await ui.status("Ln 5, Col 1").waitFor();
   await ui.command("View: Close All Editors");
   await ui.open("triage.rulebase");
 });
@@ -104,9 +108,11 @@ test("native coverage has rules as statements and conditions as branches", async
   await ui.editor.locator(".coverage-deco-gutter.coverage-deco-hit").first().waitFor();
   await ui.editor.locator(".coverage-deco-gutter.coverage-deco-miss").first().waitFor();
   await ui.command("Test: Toggle Inline Coverage");
-  await ui.hover("rule classic", "coryza", /Branch.+coryza.+was not covered/);
+  await ui.editor.locator(".coverage-deco-inline.coverage-deco-miss").first().waitFor();
+  await ui.page.mouse.move(0, 0);
   await ui.screenshot("test-explorer");
   await code.setTheme("light");
+  await ui.hover("rule classic", "coryza", /Branch.+coryza.+was not covered/);
   await ui.screenshot("test-explorer-light");
 });
 

@@ -14,18 +14,11 @@ export function presentCases(server: Server): void {
       void vscode.window.showInformationMessage(literal(found.title));
       return;
     }
-    const items = found.cases.map(({ label, location }) => ({
-      label: literal(label),
-      description: location
-        ? literal(`${vscode.workspace.asRelativePath(vscode.Uri.parse(location.uri))}:${location.range.start.line + 1}`)
-        : undefined,
-      location,
-    }));
+    const items = found.cases.map(({ label, location }) => ({ label: literal(label), location }));
     const shown = items.length < found.total ? ` (the first ${items.length} of ${found.total})` : "";
     const picked = await vscode.window.showQuickPick(items, {
       title: found.title,
       placeHolder: `Go to a case${shown}`,
-      matchOnDescription: true,
     });
     if (picked?.location) await reveal(picked.location);
   });

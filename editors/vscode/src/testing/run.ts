@@ -60,12 +60,7 @@ export class TestRunner {
     try {
       const params = { uri: file.id, include: isWhole ? undefined : items.map((item) => item.id) };
       const done = await this.server.request<Run>("rulelens/runTests", params, token);
-      const tables = done.results.filter((result) => result.parent === null);
-      const rows = done.results.filter((result) => result.parent !== null);
-      for (const result of [...tables, ...rows]) {
-        const parent = result.parent === null ? file : file.children.get(result.parent);
-        if (parent) report(run, this.tree.place(parent, result), result);
-      }
+      this.reportAll(run, file, done.results);
       return done;
     } catch (error) {
       for (const item of started) {
@@ -73,6 +68,19 @@ export class TestRunner {
         else run.errored(item, new vscode.TestMessage(errorText(error)));
       }
       return undefined;
+    }
+  }
+
+  private reportAll(run: vscode.TestRun, file: vscode.TestItem, results: Result[]): void {
+    const tables = new Set(results.map((row) => row.parent));
+    for (const result of results.filter(({ parent }) => parent === null)) {
+      const item = this.tree.place(file, result);
+      // A table takes its state from its rows. With one of its own, it would count as one more test.
+      if (!tables.has(result.id) || result.outcome === "errored") report(run, item, result);
+    }
+    for (const row of results) {
+      const table = row.parent === null ? undefined : file.children.get(row.parent);
+      if (table) report(run, this.tree.place(table, row), row);
     }
   }
 }
