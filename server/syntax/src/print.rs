@@ -69,7 +69,12 @@ pub fn name(text: &str) -> Cow<'_, str> {
     if is_bare(text) { text.into() } else { format!("`{}`", text.replace('`', "'").replace(['\r', '\n'], " ")).into() }
 }
 
-pub(crate) fn quoted(text: &str) -> String {
+/// What a name or value stands for, which may be written in backticks or quotes.
+pub fn unquoted(written: &str) -> Cow<'_, str> {
+    token::spelling(written)
+}
+
+pub fn quoted(text: &str) -> String {
     let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("\n", "\\n"), ("\r", "\\r"), ("\t", "\\t")];
     format!("\"{}\"", escapes.into_iter().fold(text.to_string(), |text, (plain, escaped)| text.replace(plain, escaped)))
 }

@@ -35,8 +35,12 @@ pub enum Wanted {
     Expectation,
     /// An expression, which is compared with or given to this name.
     Value(Option<NameId>),
-    /// A name after `then` or `default`.
+    /// A constant that a test gives to this finding.
+    GivenValue(NameId),
+    /// A name after `then`.
     Conclusion,
+    /// A name after `default`.
+    Defaulted,
     /// A finding after `given`.
     Given,
     /// The path of an import or a case table.
@@ -100,10 +104,12 @@ impl Program {
             Kind::Cases if expected.has(Kind::Text) => Wanted::Path(Head::Cases),
             _ if !expected.has(Kind::Word) => Wanted::Nothing,
             _ if ROLES.has(clause) || expected.has(Kind::Colon) || previous == Kind::Let => Wanted::NewName,
+            Kind::Given if subject.is_some() => subject.map_or(Wanted::Nothing, Wanted::GivenValue),
             _ if subject.is_some() => Wanted::Value(subject),
             Kind::Let if previous == Kind::Equal => Wanted::Condition,
             _ if previous.power() > Kind::Not.power() || previous == Kind::Cf => Wanted::Value(None),
-            Kind::Then | Kind::Default if !expected.has(Kind::Known) => Wanted::Conclusion,
+            Kind::Then if !expected.has(Kind::Known) => Wanted::Conclusion,
+            Kind::Default if !expected.has(Kind::Known) => Wanted::Defaulted,
             Kind::Then | Kind::Default => Wanted::Value(None),
             Kind::Given => Wanted::Given,
             Kind::Expect | Kind::Require => Wanted::Expectation,
@@ -167,6 +173,7 @@ fn keywords(statement: &[Token], expected: Kinds, wanted: Wanted) -> Vec<&'stati
     match (statement.last().map(|token| token.kind), wanted) {
         (Some(Kind::Colon), Wanted::NewName) => return TYPES.keywords().chain(["set of"]).collect(),
         (_, Wanted::NewName) => keywords.clear(),
+        (_, Wanted::GivenValue(_)) => return vec!["true", "false"],
         (Some(Kind::Expect), _) => keywords.push("invalid"),
         (Some(Kind::Suits), _) => keywords.push("nothing"),
         (_, Wanted::Value(_)) => keywords.retain(|keyword| matches!(*keyword, "true" | "false")),

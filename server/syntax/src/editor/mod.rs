@@ -3,6 +3,7 @@
 mod expected;
 mod symbols;
 mod tokens;
+mod words;
 
 use std::ops::Range;
 use std::path::Path;
@@ -50,8 +51,10 @@ impl Program {
         slots.iter().filter(overlaps).filter_map(|slot| self.item_of(slot.anchor)).collect()
     }
 
-    pub fn statements(&self, path: &Path) -> Vec<Outline> {
-        let slots = self.document(path).map_or(&[][..], |document| &document.slots);
+    /// Those whose text, with the comments above it, overlaps some bytes.
+    pub fn statements(&self, path: &Path, bytes: Range<usize>) -> Vec<Outline> {
+        let Some(document) = self.document(path) else { return Vec::new() };
+        let slots = &document.slots[document.index_at(bytes.start)..];
         let outline = |(index, slot): (usize, &Slot)| {
             let statement = &slot.statement;
             let mut bytes = slot.code();
@@ -65,7 +68,8 @@ impl Program {
                 names.map(|name| (statement.spelling(name).into(), slot.place(statement[name].extent))).collect();
             Outline { head: slot.head, bytes, names, item: self.item_of(slot.anchor) }
         };
-        slots
+        document
+            .slots_in(bytes)
             .iter()
             .enumerate()
             .filter(|(_, slot)| !matches!(slot.head, Head::Blank | Head::CloseBlock))

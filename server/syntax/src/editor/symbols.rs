@@ -1,5 +1,6 @@
 //! What each word of a statement refers to.
 
+use std::ops::Range;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -65,6 +66,12 @@ impl Program {
             .sorted_by_cached_key(|&&anchor| self.position(anchor))
             .filter_map(|&anchor| self.slot(anchor));
         slots.flat_map(|(_, slot)| self.occurrences_in(slot)).filter(|occurrence| occurrence.symbol == symbol).collect()
+    }
+
+    /// Every word of the statements that overlap some bytes, in order.
+    pub fn occurrences_near(&self, path: &Path, bytes: Range<usize>) -> impl Iterator<Item = Occurrence> {
+        let slots = self.document(path).map_or(&[][..], |document| document.slots_in(bytes));
+        slots.iter().flat_map(|slot| self.occurrences_in(slot))
     }
 
     fn first_declared_with(&self, name: NameId) -> NameId {

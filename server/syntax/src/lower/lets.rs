@@ -57,6 +57,10 @@ impl Lets {
         }
     }
 
+    pub fn names(&self) -> impl Iterator<Item = NameId> {
+        self.0.keys().copied()
+    }
+
     pub fn statement(&self, name: NameId) -> Option<&Statement> {
         self.0.get(&name).map(|definition| &*definition.statement)
     }

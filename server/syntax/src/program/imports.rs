@@ -94,7 +94,7 @@ pub fn imports(path: &Path, text: &str) -> Vec<PathBuf> {
     imports.map(|(_, written)| resolve(path, &token::path(written.text(text)))).collect()
 }
 
-fn resolve(importer: &Path, written: &str) -> PathBuf {
+pub(crate) fn resolve(importer: &Path, written: &str) -> PathBuf {
     normalize(&importer.parent().unwrap_or(Path::new("")).join(written))
 }
 

@@ -43,7 +43,8 @@ fn what_is_at_an_offset() {
     assert_eq!(program.items_in(root, offset("^first")..offset("^\ndefault risk")).len(), 2);
     let around = program.enclosing(root, offset("temp >= 38^.5")).into_iter().map(|bytes| &TOUR[bytes]);
     assert_eq!(around.collect_vec(), ["38.5", "temp >= 38.5", "if temp >= 38.5 then febrile"]);
-    let block = program.statements(root).into_iter().find(|outline| outline.head == Head::OpenBlock).unwrap();
+    let block =
+        program.statements(root, 0..TOUR.len()).into_iter().find(|outline| outline.head == Head::OpenBlock).unwrap();
     assert_eq!(block.bytes, offset("^first")..offset("}^"));
 }
 
@@ -78,6 +79,7 @@ fn what_may_be_typed() {
         ("test t:\n  ^", "Nothing", "given", true),
         ("test t: given age = 1, ^", "Given", "not", false),
         ("test t: given rash expect ^", "Expectation", "invalid", false),
+        ("default r^", "Defaulted", "not", false),
         ("import \"la^", "Path(Import)", "", false),
         ("# rulelens: allow(cycle, dead-^", "Code", "", false),
         ("# if ^", "Nothing", "", false),

@@ -36,8 +36,11 @@ fn observe(program: &Program) -> Vec<String> {
     }
     seen.extend(program.allows().into_iter().map(|allow| place(allow.span)));
     for document in program.documents() {
-        let outlines =
-            program.statements(document.path()).into_iter().map(|it| (it.head, it.bytes, it.names)).collect_vec();
+        let outlines = program
+            .statements(document.path(), 0..usize::MAX)
+            .into_iter()
+            .map(|it| (it.head, it.bytes, it.names))
+            .collect_vec();
         seen.push(format!("{:?} {:?} {outlines:?}", document.path(), document.imports()));
     }
     seen

@@ -56,7 +56,11 @@ fn a_broken_statement_keeps_its_best_guess_and_spoils_no_other() {
 #[test]
 fn typing_any_statement_of_the_tour_gives_at_most_one_syntax_error() {
     let whole = Program::from_text(TOUR);
-    for outline in whole.statements(whole.root()).into_iter().filter(|it| it.head != rulelens_syntax::Head::OpenBlock) {
+    for outline in whole
+        .statements(whole.root(), 0..usize::MAX)
+        .into_iter()
+        .filter(|it| it.head != rulelens_syntax::Head::OpenBlock)
+    {
         for typed in outline.bytes.clone() {
             let text = format!("{}{}", &TOUR[..typed], &TOUR[outline.bytes.end..]);
             let errors = errors(&Program::from_text(&text));
