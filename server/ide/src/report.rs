@@ -124,21 +124,25 @@ impl Model {
 
     /// Counts from 1.
     pub fn line(&self, span: Span) -> Option<usize> {
-        Some(self.location(span)?.start().line)
+        let place = self.locate(span)?;
+        self.line_of(&place)
+    }
+
+    fn line_of(&self, place: &Place) -> Option<usize> {
+        Some(self.text(&place.file)?.try_byte_to_line(place.bytes.start).ok()? + 1)
     }
 
     /// "`reject_young`", or "the rule on line 14".
     pub fn mention(&self, id: ItemId) -> String {
         let Some(item) = self.base().get(id) else { return "a statement that was removed".into() };
-        match (&item.label, self.location(item.span)) {
-            (Some(label), _) => format!("`{label}`"),
-            (None, None) => format!("a {}", item.noun()),
-            (None, Some(at)) => {
-                let file = at.place.file.file_name().filter(|_| self.files().nth(1).is_some());
-                let file = file.map(|name| format!(" of {}", name.display())).unwrap_or_default();
-                format!("the {} on line {}{file}", item.noun(), at.start().line)
-            }
-        }
+        let by_line = || {
+            let place = self.locate(item.span)?;
+            let file = place.file.file_name().filter(|_| self.files().nth(1).is_some());
+            let file = file.map(|name| format!(" of {}", name.display())).unwrap_or_default();
+            Some(format!("the {} on line {}{file}", item.noun(), self.line_of(&place)?))
+        };
+        let by_label = item.label.as_ref().map(|label| format!("`{label}`"));
+        by_label.or_else(by_line).unwrap_or_else(|| format!("a {}", item.noun()))
     }
 
     pub fn render(&self, message: &Message) -> String {

@@ -1,5 +1,4 @@
 //! The `rulelens` command: the command line, the language server, and all of the product's I/O.
-#![allow(dead_code, unused_imports)]
 
 mod cli;
 mod files;

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ropey::Rope;
+use rustc_hash::FxHashSet;
 
 pub use faults::Fault;
 pub use fixes::{Fixed, fix_text};
@@ -34,6 +35,8 @@ pub struct Workspace {
     /// Roots of wanted files that have no project yet.
     unloaded: BTreeSet<Arc<Path>>,
     unreadable: BTreeMap<Arc<Path>, String>,
+    /// The buffers whose imports may have changed since they were indexed.
+    edited: FxHashSet<Arc<Path>>,
     searches_under_way: usize,
     is_planned: bool,
 }
@@ -70,6 +73,7 @@ impl Workspace {
             projects: BTreeMap::new(),
             unloaded: BTreeSet::new(),
             unreadable: BTreeMap::new(),
+            edited: FxHashSet::default(),
             searches_under_way: 0,
             is_planned: true,
         }
@@ -93,6 +97,7 @@ impl Workspace {
         for project in self.projects.values_mut().filter(|project| project.model().depends_on(path)) {
             project.model_mut().edit(path, bytes.clone(), text);
         }
+        self.edited.insert(path.into());
         // A project that a panic took is loaded again.
         self.is_planned &= self.project(path).is_some();
     }

@@ -20,13 +20,14 @@ impl Workspace {
     /// Brings the projects up to date, and gives each wanted file at least one. Must precede any reading.
     pub fn settle(&mut self) {
         let edited = self.projects.iter().filter(|(_, project)| project.is_edited()).map(|(root, _)| root.clone());
-        for root in Vec::from_iter(edited) {
+        let (edited, edited_files) = (edited.collect_vec(), std::mem::take(&mut self.edited));
+        for root in edited {
             // Out of the map meanwhile, so that a panic leaves no half-updated project behind.
             let Some(mut project) = self.projects.remove(&root) else { continue };
             let was_planned = std::mem::replace(&mut self.is_planned, false);
             project.update(&self.texts);
             self.is_planned = was_planned;
-            self.adopt(project);
+            self.adopt(project, |file| edited_files.contains(file));
         }
         while !std::mem::replace(&mut self.is_planned, true) {
             self.plan();
@@ -93,7 +94,7 @@ impl Workspace {
         let loaded: Vec<_> = roots.into_par_iter().map(|root| (self.read_project(&root), root)).collect();
         for (project, root) in loaded {
             match project {
-                Ok(project) => self.adopt(project),
+                Ok(project) => self.adopt(project, |_| true),
                 Err(cause) => {
                     self.is_planned &= !self.imports.set(&root, Vec::new());
                     self.unreadable.insert(root, cause);
@@ -102,8 +103,8 @@ impl Workspace {
         }
     }
 
-    fn adopt(&mut self, project: Project) {
-        for file in project.model().files() {
+    fn adopt(&mut self, project: Project, may_have_new_imports: impl Fn(&Path) -> bool) {
+        for file in project.model().files().filter(|file| may_have_new_imports(file)) {
             self.is_planned &= !self.imports.set(file, project.model().imports(file));
         }
         self.projects.insert(project.model().root().clone(), project);

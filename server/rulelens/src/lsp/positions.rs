@@ -40,10 +40,12 @@ impl Encoding {
     }
 
     pub fn position(self, text: &Rope, offset: usize) -> Position {
-        let character = text.byte_to_char(offset.min(text.len_bytes()));
-        let line = text.char_to_line(character);
-        let before = text.slice(text.line_to_char(line)..character);
-        let column = if self == Self::Utf8 { before.len_bytes() } else { before.len_utf16_cu() };
+        let offset = offset.min(text.len_bytes());
+        let line = text.byte_to_line(offset);
+        let start = text.line_to_byte(line);
+        let units_before = |offset| text.char_to_utf16_cu(text.byte_to_char(offset));
+        let counts_bytes = self == Self::Utf8 || text.len_bytes() == text.len_chars();
+        let column = if counts_bytes { offset - start } else { units_before(offset) - units_before(start) };
         Position { line: line as u32, character: column as u32 }
     }
 

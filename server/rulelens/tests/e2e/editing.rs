@@ -264,3 +264,15 @@ fn in_a_long_file_the_lenses_follow_the_user() {
         assert_eq!(lines(editor), [6003]);
     });
 }
+
+#[test]
+fn typing_an_import_makes_its_file_part_of_the_importer() {
+    let sandbox = Sandbox::new(&[(MAIN, "class c\nif left and right then c\n"), (LIB, LIBRARY)]);
+    let mut editor = Editor::start(&sandbox);
+    editor.open(MAIN);
+    editor.open(LIB);
+    assert_eq!(editor.codes(LIB), ["useless-conclusion", "useless-conclusion"]);
+    editor.replace(MAIN, "class", "import \"lib.rulebase\"\nclass");
+    editor.await_codes(LIB, &[]);
+    assert_eq!(editor.codes(MAIN), NONE);
+}

@@ -1,6 +1,5 @@
 //! The real binary, driven as a shell and an editor would drive it.
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
-#![allow(dead_code)]
 
 mod check;
 mod clips;

@@ -6,16 +6,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use rulelens_ide::{Fault, Format, Report, Workspace};
+use serde::Serialize;
 use serde_json::json;
 
 use self::spelling::note_left_out;
 pub use self::spelling::spell;
 use super::Session;
 use super::progress::Busy;
-use super::types::{Code, Diagnostic, MessageType, PublishDiagnosticsParams, Range, Uri};
+use super::types::{Code, Diagnostic, MessageType, Range, Uri};
 use crate::files;
 
 /// VS Code shows no more than this for one file, and sending more at each keystroke would make typing lag.
@@ -32,6 +34,7 @@ pub struct Publisher<'a> {
     published: BTreeMap<Arc<Path>, Published>,
     /// Since when each file's next publication has been put off.
     postponed: BTreeMap<Arc<Path>, Instant>,
+    imported_waiting: Option<Instant>,
     busy: Busy<'a>,
 }
 
@@ -67,7 +70,13 @@ struct Draft {
 
 impl<'a> Publisher<'a> {
     pub fn new(session: &'a Session) -> Self {
-        Self { session, published: BTreeMap::new(), postponed: BTreeMap::new(), busy: Busy::default() }
+        Self {
+            session,
+            published: BTreeMap::new(),
+            postponed: BTreeMap::new(),
+            imported_waiting: None,
+            busy: Busy::default(),
+        }
     }
 
     pub fn publish(&mut self) {
@@ -76,16 +85,37 @@ impl<'a> Publisher<'a> {
             let message = format!("{}: {cause}. The default settings apply meanwhile.", files::shown(&file));
             session.show(MessageType::Error, message);
         }
-        self.postponed.retain(|path, _| workspace.project(path).is_some());
-        for (_, gone) in self.published.extract_if(.., |path, _| workspace.project(path).is_none()) {
-            publish(session, gone.uri, None, Vec::new());
+        let open = Vec::from_iter(session.documents.lock().keys().cloned());
+        let with_imported = self.are_imported_files_due();
+        let is_gone = |path: &Path| workspace.project(path).is_none();
+        self.postponed.retain(|path, _| !is_gone(path));
+        let is_due = |last: &Published| with_imported || last.state.edition.is_some();
+        for (_, gone) in self.published.extract_if(.., |path, last| is_due(last) && is_gone(path)) {
+            publish(session, gone.uri, None, &[]);
         }
         let is_busy = !workspace.unfinished_projects().is_empty() || workspace.has_unloaded_importers();
-        let shown = workspace.files().filter(|path| workspace.project(path).is_some());
-        let drafts = Vec::from_iter(shown.filter_map(|path| self.draft(&workspace, path)));
+        let imported = workspace.files().take_while(|_| with_imported).filter(|file| !open.contains(file));
+        let mut drafts = Vec::new();
+        for path in open.iter().chain(imported).filter(|path| !is_gone(path)) {
+            // Whoever waits to write has the rest published afterwards.
+            if session.interruption.load(Ordering::Relaxed) {
+                break;
+            }
+            drafts.extend(self.draft(&workspace, path));
+        }
         drop(workspace);
         drafts.into_iter().for_each(|draft| self.send(draft));
         self.busy.update(session, is_busy).inspect(|&delay| session.publication_due.ring_within(delay));
+    }
+
+    /// Files that are not open are looked at after a pause, so that a keystroke costs no pass over all of them.
+    fn are_imported_files_due(&mut self) -> bool {
+        let rest = PAUSE.checked_sub(self.imported_waiting.get_or_insert_with(Instant::now).elapsed());
+        match rest {
+            Some(rest) => self.session.publication_due.ring_within(rest),
+            None => self.imported_waiting = None,
+        }
+        rest.is_none()
     }
 
     fn draft(&mut self, workspace: &Workspace, path: &Arc<Path>) -> Option<Draft> {
@@ -126,7 +156,7 @@ impl<'a> Publisher<'a> {
         let is_news = last.map_or(!diagnostics.is_empty(), |last| last.diagnostics != diagnostics);
         // Each version gets its diagnostics in the end, even if they are those of the one before.
         if is_news || (state.is_finished && sent_for != state.edition) {
-            publish(self.session, uri.clone(), version, diagnostics.clone());
+            publish(self.session, uri.clone(), version, &diagnostics);
             sent_for = state.edition;
         }
         if let Some(version) = version.filter(|_| state.is_finished) {
@@ -145,9 +175,7 @@ impl Published {
 /// How long to put off a publication, in the hope of a more complete one.
 fn delay(last: Option<&Published>, next: &State, format: &Format) -> Duration {
     match last {
-        // A keystroke must not cost a pass over every imported file.
-        Some(_) if next.edition.is_none() => PAUSE,
-        _ if next.is_finished => Duration::ZERO,
+        _ if next.is_finished || next.edition.is_none() => Duration::ZERO,
         None => PAUSE,
         // A file that is read anew starts without verdicts, which would make its squiggles flicker.
         Some(_) if !format.is_rule_language() => LONG_PAUSE,
@@ -162,12 +190,19 @@ fn dead_rules(diagnostics: &[Diagnostic]) -> impl Iterator<Item = Range> {
     diagnostics.iter().filter(move |it| it.code == code).map(|it| it.range)
 }
 
-fn publish(session: &Session, uri: Uri, version: Option<i32>, diagnostics: Vec<Diagnostic>) {
-    session.notify("textDocument/publishDiagnostics", PublishDiagnosticsParams { uri, version, diagnostics });
+fn publish(session: &Session, uri: Uri, version: Option<i32>, diagnostics: &[Diagnostic]) {
+    #[derive(Serialize)]
+    struct Params<'a> {
+        uri: Uri,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        version: Option<i32>,
+        diagnostics: &'a [Diagnostic],
+    }
+    session.notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
 }
 
 fn keep_most_useful(faults: &mut Vec<Fault>, focus: usize) {
-    faults.sort_by_key(|fault| fault.bytes().start.abs_diff(focus));
+    faults.sort_by_cached_key(|fault| fault.bytes().start.abs_diff(focus));
     faults[NEAREST_SHOWN..].sort_by_key(|fault| Reverse(fault.severity));
     faults.truncate(MAX_SHOWN - 1);
     faults.sort_by_key(|fault| fault.bytes().start);
