@@ -53,8 +53,9 @@ impl Logic for Words {
 
     fn apply(&mut self, function: &Function, operands: &[&Column<Self>]) -> Column<Self> {
         // Pairing every value with every other is cheaper than visiting each case only while there are few.
+        let absent = usize::from(!function.is_strict());
         let pairings =
-            operands.iter().fold(1, |product: usize, operand| product.saturating_mul(operand.entries().len()));
+            operands.iter().fold(1, |product: usize, operand| product.saturating_mul(operand.entries().len() + absent));
         let paired = match pairings {
             ..=Lanes::COUNT => Lanes::ALL,
             _ => operands.iter().fold(Lanes::NONE, |several, operand| several | operand.overlaps()),

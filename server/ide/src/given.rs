@@ -1,6 +1,7 @@
 //! A case typed on one line, for the formats that have no syntax of their own for one.
 
-use rulelens_model::{Given, NameId, Number, RuleBase, Type, Value};
+use rulelens_formats::dmn::from_json;
+use rulelens_model::{Given, NameId, Number, RuleBase, Type, Value, calendar};
 
 use crate::explain::suggestion;
 
@@ -41,8 +42,8 @@ pub(crate) fn value(base: &RuleBase, name: NameId, written: &str) -> Result<Valu
     let as_text = Some(Value::from(text));
     let if_quoted = as_text.clone().filter(|_| text != written);
     let (truth, number) = (text.parse().ok().map(Value::Bool), Number::parse(text).map(Value::Number));
-    let date = text.parse().ok().map(Value::Date).filter(|date| date.to_string() == text);
-    let mut readings = [listed, if_quoted, truth, number, date, as_text].into_iter().flatten();
+    let (date, structure) = (calendar::parse(text), from_json(text).ok().flatten().filter(|it| it.as_rich().is_some()));
+    let mut readings = [listed, if_quoted, truth, number, date, structure, as_text].into_iter().flatten();
     readings.find(|value| ty.admits(value)).ok_or_else(|| format!("`{}` takes {ty}, not `{text}`", base.text(name)))
 }
 

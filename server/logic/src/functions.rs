@@ -54,6 +54,9 @@ impl Circuit<'_> {
         let spelled_out = self.spell_out_operands(function, operands);
         let operands: Vec<&Column<Self>> =
             spelled_out.iter().zip(operands).map(|(new, old)| new.as_ref().unwrap_or(old)).collect();
+        if !function.is_strict() && self.is_out_of_reach(&operands) {
+            return vec![self.anything(Bit::TRUE)];
+        }
         let combinations = self.combinations(function, &operands, Bit::TRUE, MAX_COMBINATIONS);
         let Some(combinations) = combinations else { return vec![self.anything(Bit::TRUE)] };
         let mut ways: FxHashMap<Term, Vec<Bit>> = FxHashMap::default();
@@ -94,6 +97,15 @@ impl Circuit<'_> {
             results.push(self.anything(when));
         }
         results
+    }
+
+    /// Each operand that may lack a value doubles the combinations of a foreign function. With a symbol among them,
+    /// going through many would only give as many unknown results.
+    fn is_out_of_reach(&mut self, operands: &[&Column<Self>]) -> bool {
+        const MOST_WITH_SYMBOLS: usize = 32;
+        let is_finite = operands.iter().flat_map(|it| it.entries()).all(|entry| Self::as_value(&entry.term).is_some());
+        let choices = operands.iter().map(|it| it.entries().len() + usize::from(it.known(self) != Bit::TRUE));
+        choices.fold(1, usize::saturating_mul) > if is_finite { MAX_COMBINATIONS } else { MOST_WITH_SYMBOLS }
     }
 
     /// Lists each value of the finite findings among the operands, wherever that makes the operation exact.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use crate::{Cut, NameId, RuleBase, Text, Type, Value, ValueSet};
+use crate::{Cut, Message, NameId, RuleBase, Text, Type, Value, ValueSet};
 
 /// What a case gives one finding: no value when it is unknown, several only for a set.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -83,6 +83,10 @@ impl Literal {
         let name = base.text(self.name);
         let quote = |cut: &Cut| base.quote(self.name, &cut.value);
         let excluded = self.set.complement();
+        if excluded.is_finite() && excluded.intervals().len() > 2 {
+            let values = Message::list(excluded.intervals().iter().flat_map(|(low, _)| low).map(quote));
+            return format!("{name} is none of ({})", values.render(|_| String::new()));
+        }
         if excluded.is_finite() {
             return excluded
                 .intervals()

@@ -20,6 +20,8 @@ pub struct Dialect {
     pub combining: Option<Combining>,
     /// Optional findings that a case may leave out, but that proofs and generated cases take to have a value.
     pub presumed_known: FxHashSet<NameId>,
+    /// The conclusions of a rule are one result, so a rule has one contradiction however many of them differ.
+    pub rules_clash_whole: bool,
     /// Names that only serve the format's structure, and are left out of the results that users see.
     pub internal: FxHashSet<NameId>,
 }

@@ -96,6 +96,20 @@ impl Question for Disagrees<'_> {
     }
 }
 
+struct DisagreesOnAny<'a> {
+    rule: ItemId,
+    rivals: &'a [ItemId],
+    names: &'a [NameId],
+}
+
+impl Question for DisagreesOnAny<'_> {
+    fn ask<L: Logic>(&self, evaluator: &mut Evaluator<L>, view: View, facts: &dyn Facts<L>) -> L::Bit {
+        let on = |&name| Disagrees { rule: self.rule, rivals: self.rivals, name }.ask(evaluator, view, facts);
+        let disagreements = self.names.iter().map(on).collect_vec();
+        evaluator.logic.any(disagreements)
+    }
+}
+
 pub(crate) fn check(context: Context, rule: ItemId) -> Filing {
     let Context { base, .. } = context;
     let mut found = Vec::new();
@@ -104,9 +118,13 @@ pub(crate) fn check(context: Context, rule: ItemId) -> Filing {
         let names = names.filter(|&name| !base.is_set(name) && context.has_meaning(Vertex::Name(name))).collect_vec();
         let focus = context.crowds.focus(base, rule, |_| false);
         let view = View::from(base).focused(focus.as_ref());
-        names.iter().for_each(|&name| disagreement(context, view, rule, name, &mut found));
+        for &name in &names {
+            if found.is_empty() || !base.dialect.rules_clash_whole {
+                disagreement(context, view, rule, name, &mut found);
+            }
+        }
         if let Some(&name) = names.iter().find(|name| base.dialect.unique.contains(name)) {
-            overlap(context, view, rule, name, &mut found);
+            overlap(context, view, rule, name, &names, &mut found);
         }
     }
     (Topic::Clashes(rule), found)
@@ -135,7 +153,7 @@ fn disagreement(context: Context, view: View, rule: ItemId, name: NameId, found:
     {
         return;
     }
-    let clashes = shown(context, view, rule, name, &rivals, found, |rival| Disagrees { rule, rivals: rival, name });
+    let clashes = shown(context, view, rule, &[name], &rivals, found, |rival| Disagrees { rule, rivals: rival, name });
     let Some((rival, witness)) = clashes.first().cloned() else { return };
     let (text, case) = (base.text(name), when(base, &witness));
     let message = match rival == rule {
@@ -151,16 +169,16 @@ fn disagreement(context: Context, view: View, rule: ItemId, name: NameId, found:
     found.push(diagnostic);
 }
 
-fn overlap(context: Context, view: View, rule: ItemId, name: NameId, found: &mut Vec<Diagnostic>) {
+fn overlap(context: Context, view: View, rule: ItemId, name: NameId, all: &[NameId], found: &mut Vec<Diagnostic>) {
     let base = context.base;
     let rivals = earlier(context, view.concluders(name), rule).collect_vec();
     let agree = |rival| {
         And(
             And(Holds(rule), Holds(<[ItemId]>::first(rival).copied().unwrap_or(rule))),
-            Not(Disagrees { rule, rivals: rival, name }),
+            Not(DisagreesOnAny { rule, rivals: rival, names: all }),
         )
     };
-    let overlaps = shown(context, view, rule, name, &rivals, found, agree);
+    let overlaps = shown(context, view, rule, all, &rivals, found, agree);
     if let Some((rival, witness)) = overlaps.first() {
         let message = message![rule, " and ", *rival, format!(" both match {}, but only one may", when(base, witness))];
         found.push(report(base, Code::Overlap, rule, name, message, overlaps));
@@ -185,13 +203,14 @@ fn shown<'r, Q: Question>(
     context: Context,
     view: View,
     rule: ItemId,
-    name: NameId,
+    names: &[NameId],
     rivals: &'r [ItemId],
     found: &mut Vec<Diagnostic>,
     question: impl Fn(&'r [ItemId]) -> Q,
 ) -> Vec<(ItemId, Witness)> {
     let witnessed = rivals.chunks(1).take_while(|_| !context.limits.is_cancelled()).filter_map(|rival| {
-        let search = context.inquire(view, roots(context.base, rule, rival, name)).witness(&question(rival));
+        let roots = names.iter().flat_map(|&name| roots(context.base, rule, rival, name)).unique().collect();
+        let search = context.inquire(view, roots).witness(&question(rival));
         Some((rival[0], witness_of(search, found, || undecided::item(context.base, rule, "clashes with another"))?))
     });
     witnessed.take(MOST_RIVALS).collect()

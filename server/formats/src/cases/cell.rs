@@ -11,6 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::date::{self, DateOrder};
 use super::number::NumberStyle;
 use super::vocabulary::{Ambiguous, Vocabulary};
+use crate::dmn::from_json;
 
 pub(super) const NO_VALUE: &str = "-";
 pub(super) const MEMBER_SEPARATORS: [char; 3] = [';', '|', ','];
@@ -23,6 +24,8 @@ pub enum Expected {
     /// Exactly these values, in ascending order; there may be none.
     Values(CellValues),
     NotTrue,
+    /// Written after `~`: this value, but for rounding in its numbers.
+    Near(Value),
 }
 
 /// How one table writes what can be written in several ways.
@@ -90,6 +93,9 @@ impl CellReader {
         if self.is_blank(cell) {
             return Ok(None);
         }
+        if let Some(near) = cell.strip_prefix('~').filter(|_| !self.declaration.is_set) {
+            return Ok(Some(Expected::Near(self.value(near.trim(), style)?)));
+        }
         let values = if self.is_dash(cell) { CellValues::new() } else { self.values(cell, style)? };
         let is_no = !self.declaration.is_set && values.as_slice() == [Value::FALSE];
         Ok(Some(if is_no { Expected::NotTrue } else { Expected::Values(values) }))
@@ -141,13 +147,19 @@ impl CellReader {
         let text = || Value::from(&*if is_quoted { word.clone() } else { word.nfc().collect() });
         let number = || style.numbers.parse(word.trim()).map(Value::Number);
         let date = || date::parse(word.trim(), style.dates).map(Value::Date);
+        let structure = || from_json(cell).ok().flatten().filter(|_| cell.starts_with(['[', '{']));
         let value = match ty {
+            _ if let Some(value) = structure().filter(|value| ty.admits(value)) => value,
             Type::Text => text(),
             Type::Any if is_quoted => text(),
             Type::Any => {
                 let is_yes_no = self.known.iter().flat_map(Vocabulary::words).any(|word| word == "true");
                 let truth = yes_no(&word).filter(|_| is_yes_no).or_else(|| word.parse().ok());
-                truth.map(Value::Bool).or_else(|| number().or_else(|_| date()).ok()).unwrap_or_else(text)
+                truth
+                    .map(Value::Bool)
+                    .or_else(|| calendar::parse(&word))
+                    .or_else(|| number().or_else(|_| date()).ok())
+                    .unwrap_or_else(text)
             }
             Type::YesNo => Value::Bool(yes_no(&word).ok_or_else(|| {
                 format!("`{word}` is neither yes (`yes`, `true`, `1`, `x`) nor no (`no`, `false`, `0`)")

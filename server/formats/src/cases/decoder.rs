@@ -86,7 +86,7 @@ impl Decoder<'_> {
                 rows.faults.push((lane, Fault::new(format!("the line is not one JSON object: {error}"))));
                 BTreeMap::new()
             });
-            for (key, value) in object {
+            for (key, value) in self.spread(object) {
                 let place = places.entry(key).or_insert_with_key(|key| {
                     let column = self.headings.column(key)?;
                     let spelling = (column.meaning == Meaning::Ignored).then(|| key.clone());
@@ -102,7 +102,7 @@ impl Decoder<'_> {
                         rows.faults.push((lane, Fault::new("it is given twice").in_column(&columns[*place].heading)));
                     }
                     Ok(place) => {
-                        groups[*place].add(if value.get() == "null" { b"" } else { value.get().as_bytes() }, lane);
+                        groups[*place].add(if value == "null" { b"" } else { value.as_bytes() }, lane);
                         insert(&mut filled[*place], lane);
                     }
                     Err(fault) => rows.faults.push((lane, fault.clone())),
@@ -117,6 +117,27 @@ impl Decoder<'_> {
         let ignored = columns.iter().filter(|column| column.meaning == Meaning::Ignored);
         rows.ignored = ignored.map(|column| column.heading.clone()).collect();
         self.read_columns(&columns, &groups, &self.headings.absent_findings(&columns), rows);
+    }
+
+    /// An object under `a` gives the names `a.b`, where there are such. `a` itself, if it is a name too, is then `{}`.
+    fn spread<'j>(&self, object: BTreeMap<String, &'j RawValue>) -> Vec<(String, &'j str)> {
+        let mut cells = object.into_iter().map(|(key, value)| (key, value.get())).collect_vec();
+        let mut next = 0;
+        while let Some((key, value)) = cells.get(next).filter(|_| !self.headings.structures.is_empty()) {
+            let is_structure = value.starts_with('{') && self.headings.structures.contains(key.as_str());
+            let members = is_structure.then(|| serde_json::from_str::<BTreeMap<String, &RawValue>>(value).ok());
+            let Some(members) = members.flatten() else {
+                next += 1;
+                continue;
+            };
+            let (key, _) = cells.remove(next);
+            cells.extend(members.into_iter().map(|(member, value)| (format!("{key}.{member}"), value.get())));
+            if self.headings.is_finding(&key) {
+                cells.insert(next, (key, "{}"));
+                next += 1;
+            }
+        }
+        cells
     }
 
     /// The rows with a key that is a near miss of a name that they lack, though other rows may have it.

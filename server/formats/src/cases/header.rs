@@ -34,11 +34,24 @@ pub(super) struct Column {
 pub(super) struct Headings<'a> {
     base: &'a RuleBase,
     names: Vocabulary<NameId>,
+    /// What stands before a dot in a name.
+    pub(super) structures: FxHashSet<&'a str>,
 }
 
 impl<'a> Headings<'a> {
     pub(super) fn new(base: &'a RuleBase) -> Self {
-        Self { base, names: Vocabulary::new(base.names().map(|(name, _)| (base.text(name).to_string(), name))) }
+        let shown =
+            base.names().filter(|(name, _)| !base.dialect.internal.contains(name)).map(|(name, _)| &**base.text(name));
+        let structures = shown.flat_map(|text| text.match_indices('.').map(|(end, _)| &text[..end])).collect();
+        Self {
+            base,
+            structures,
+            names: Vocabulary::new(base.names().map(|(name, _)| (base.text(name).to_string(), name))),
+        }
+    }
+
+    pub(super) fn is_finding(&self, text: &str) -> bool {
+        self.base.lookup(text).is_some_and(|name| self.base.is_finding(name))
     }
 
     fn meaning(&self, heading: &str) -> Result<Meaning, Ambiguous> {

@@ -10,7 +10,7 @@ use rulelens_model::{RuleBase, Type};
 
 use super::Fault;
 use super::cell::Style;
-use super::chunk::Chunk;
+use super::chunk::{CELL_END, Chunk};
 use super::date::DateOrder;
 use super::decoder::{Decoder, Header};
 use super::delimited::Lines;
@@ -49,6 +49,7 @@ impl<'a> Table<'a> {
             Self { read: VecDeque::new(), lines: None, fault: None, ignored_columns: vec![], ignored_sheets: vec![] };
         let (header, numbers) = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "xlsx" | "xlsm" => (Some(table.start_workbook(&headings, input)?), NumberStyle::Plain),
+            "xml" => (Some(table.start_test_file(base, &headings, input)?), NumberStyle::Plain),
             "xls" | "ods" | "numbers" => return Err(Fault::new("this format is not read: save it as .xlsx or CSV")),
             _ => table.start_text(&headings, input)?,
         };
@@ -90,6 +91,22 @@ impl<'a> Table<'a> {
         self.ignored_sheets = others.map(|other| sheets[other].0.clone()).collect();
         self.read = sheets.swap_remove(sheet).1.into();
         take_header(headings, &mut self.read[0], place)
+    }
+
+    /// The test cases of the DMN standard's compatibility kit.
+    fn start_test_file(&mut self, base: &RuleBase, headings: &Headings, input: impl Input) -> Result<Header, Fault> {
+        let mut text = String::new();
+        DecodeReaderBytesBuilder::new().strip_bom(true).build(input).read_to_string(&mut text).map_err(Fault::new)?;
+        let rows = crate::dmn::tck::rows(base, &text).map_err(|(line, cause)| Fault::new(cause).in_row(line))?;
+        let mut chunk = Chunk::default();
+        for (line, cells) in rows {
+            let start = chunk.text.len();
+            chunk.text.extend(cells.iter().flat_map(|cell| cell.bytes().chain([CELL_END])));
+            chunk.close_record(line, start, CELL_END);
+            self.read.extend(chunk.is_full().then(|| std::mem::take(&mut chunk)));
+        }
+        self.read.push_back(chunk);
+        take_header(headings, Some(&mut self.read[0]).filter(|it| !it.records.is_empty()).ok_or_else(empty)?, 0)
     }
 
     fn start_text(

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use rulelens_model::{Declaration, Role, RuleBase, Type, Value};
+use rulelens_model::{Declaration, Rich, Role, RuleBase, Type, Value};
 
 use super::cell::{MEMBER_SEPARATORS, NO_VALUE};
 use super::header::{CASE_STATUS, STATUS};
@@ -70,6 +70,8 @@ pub fn cell_text(declaration: &Declaration, values: &[Value]) -> String {
             let could_be_several = declaration.is_set && text.contains(MEMBER_SEPARATORS);
             if stands_bare(text) && !could_be_other && !could_be_several { text.to_string() } else { quoted(text) }
         }
+        // A spreadsheet would take `-P1D` for a formula.
+        Value::Rich(rich) if rich.to_string().starts_with('-') => format!("{{\"{}\": \"{rich}\"}}", Rich::CALENDAR_KEY),
         // A spreadsheet would work out `-1/3`, and take `1/3` for a date.
         Value::Number(number) if number.decimal_places().is_none() && declaration.ty != Type::Any => {
             quoted(&number.to_string())

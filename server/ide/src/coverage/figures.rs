@@ -13,7 +13,7 @@ pub struct RuleCoverage {
 }
 
 impl RuleCoverage {
-    pub(super) fn new(base: &RuleBase, rule: ItemId, figures: &RuleFigures) -> Self {
+    pub(crate) fn new(base: &RuleBase, rule: ItemId, figures: &RuleFigures) -> Self {
         let parts = Parts::of(base, base.item(rule));
         let conditions = parts
             .iter()

@@ -77,6 +77,9 @@ fn wanted(rules: &dyn Rules, cases: &Cases, lane: usize) -> (String, Vec<NameId>
                 own.filter(|(name, expected, _)| !is_ok || !meets(base, cases.batch, *name, expected).contains(lane));
             let described = unmet.take(SHOWN).map(|&(name, ref expected, _)| match expected {
                 Expected::NotTrue => (format!("not {}", base.text(name)), (name, ValueSet::TRUE)),
+                Expected::Near(value) => {
+                    (describe_values(base, name, std::slice::from_ref(value)), (name, ValueSet::one(value.clone())))
+                }
                 Expected::Values(values) => {
                     // Where no expected value is missing, the others are to be explained.
                     let is_held =

@@ -70,6 +70,10 @@ pub(super) fn expectation(base: &RuleBase, test: ItemId) -> Expectation {
 pub(super) fn meets(base: &RuleBase, facts: &impl Facts<Words>, name: NameId, expected: &Expected) -> Lanes {
     let (column, logic) = (facts.column(name), &mut Words::default());
     match expected {
+        Expected::Near(value) => {
+            let near = column.entries().iter().filter(|entry| entry.term.is_near(value));
+            logic.any(near.map(|entry| entry.when))
+        }
         Expected::NotTrue => !has_value(logic, column, &Value::TRUE),
         Expected::Values(values) if values.len() == 1 && !base.is_set(name) => has_value(logic, column, &values[0]),
         Expected::Values(values) => {

@@ -78,6 +78,7 @@ pub fn lower(graph: &Graph, test_files: Vec<Text>) -> Lowered {
     }
     let mut lowered = lowering.lowered;
     lowered.base.dialect.silenced = SILENCED.into();
+    lowered.base.dialect.rules_clash_whole = true;
     lowered.base.commit();
     lowered
 }

@@ -194,6 +194,7 @@ fn json_value(value: &Value) -> String {
     match value {
         Value::Bool(truth) => truth.to_string(),
         Value::Number(number) => json_number(number),
+        Value::Rich(_) => rulelens_ide::formats::dmn::to_json(value),
         other => json_text(&other.to_string()),
     }
 }
