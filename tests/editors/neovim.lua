@@ -42,13 +42,17 @@ wait_for('the contradiction to go', function()
 end)
 
 vim.cmd('edit! diagnosis.rulebase')
-wait_for_lens('not run yet')
+local first_row = wait_for_lens('not run yet').range.start.line
+vim.api.nvim_buf_set_lines(0, 0, 0, true, { '# An edit moves the lenses.' })
+wait_for('the lenses to move', function()
+  return wait_for_lens('not run yet').range.start.line > first_row or nil
+end)
 local client = vim.lsp.get_clients({ bufnr = 0, name = 'rulelens' })[1]
 client:exec_cmd(wait_for_lens('[Rr]un .*tests').command)
 wait_for_lens('^fired in %d+ of %d+ cases')
 
 vim.fn.writefile({ 'test one: given a, b' }, 'five-paths.rulebase', 'a')
-vim.cmd.edit('five-paths.rulebase')
+vim.cmd('edit! five-paths.rulebase')
 wait_for_lens('not run yet')
 vim.system({ 'rulelens', 'test', 'five-paths.rulebase' }):wait()
 wait_for_lens('^fired in 1 of 1 case')
