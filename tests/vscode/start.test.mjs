@@ -58,6 +58,8 @@ test("the walkthrough opens a sample that is checked and tested without being sa
   await squiggle().waitFor();
   await ui.status("Tests not run").click();
   await ui.status("3 of 5 rules fired").waitFor();
+  await ui.lens("never fired").waitFor();
+  assert.equal(await ui.page.locator(".tab", { hasText: "Untitled" }).count(), 1);
   await ui.screenshot("walkthrough");
 });
 

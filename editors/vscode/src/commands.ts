@@ -11,9 +11,12 @@ async function testFile(server: Server): Promise<void> {
 
 async function openSample(extension: vscode.Uri): Promise<void> {
   const sample = await vscode.workspace.fs.readFile(vscode.Uri.joinPath(extension, "walkthrough/sample.rulebase"));
-  const content = new TextDecoder().decode(sample);
-  const document = await vscode.workspace.openTextDocument({ language: "rulebase", content });
-  await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
+  // Filled only once it shows: VS Code would give unsaved text a second tab in the active group.
+  const document = await vscode.workspace.openTextDocument({ language: "rulebase" });
+  const editor = await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
+  await editor.edit((edit) => {
+    edit.insert(new vscode.Position(0, 0), new TextDecoder().decode(sample));
+  });
 }
 
 /** The palette's commands on the active file, and the context key that shows them. */
