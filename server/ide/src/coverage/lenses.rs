@@ -37,12 +37,17 @@ pub(super) fn is_test(item: &Item) -> bool {
 }
 
 fn above_rule(model: &Model, last: Option<&LastRun>, rule: ItemId) -> Command {
+    // Only its own engine can run such a rule, and the command says how.
+    let (never, again) = match model.source().inexact() {
+        Some(_) => ("no trace yet", "trace again"),
+        None => ("not run yet", "run again"),
+    };
     match last.map(|last| (last, last.figures(model.base(), rule))) {
         Some((last, Figures::Fresh(figures))) => Command::new(summary(model, last, rule, figures), SHOW_CASES),
         Some((last, Figures::Stale(figures))) => {
-            Command::new(format!("stale: {} before the edit · run again", firing(last, figures)), RUN_TESTS)
+            Command::new(format!("stale: {} before the edit · {again}", firing(last, figures)), RUN_TESTS)
         }
-        Some((_, Figures::Unknown)) | None => Command::new("not run yet", RUN_TESTS),
+        Some((_, Figures::Unknown)) | None => Command::new(never, RUN_TESTS),
     }
 }
 

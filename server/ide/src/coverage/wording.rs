@@ -40,8 +40,11 @@ pub fn as_test(model: &Model, difference: &Difference) -> String {
 
 /// Why the rules cannot be run, if they cannot.
 pub fn obstacle(model: &Model) -> Option<String> {
-    if let Some(error) = model.errors().first() {
+    if let Some(error) = model.reading_errors().first() {
         return Some(format!("line {} has an error: {}", error.at.start().line, error.message));
+    }
+    if let Some(cause) = model.source().inexact() {
+        return Some(model.render(&cause.message));
     }
     let meaningless = model.base().cycles().filter(|cycle| cycle.negation.is_some()).flat_map(|cycle| &cycle.members);
     let first = meaningless.copied().min_by_key(|&member| model.base().vertex_position(member))?;

@@ -10,6 +10,7 @@ mod reports;
 mod run;
 mod select;
 mod test;
+mod trace;
 
 use std::io::Write;
 use std::path::Path;

@@ -19,6 +19,9 @@ pub struct Arguments {
     path: PathBuf,
     /// More case tables, besides those that the file names
     cases: Vec<PathBuf>,
+    /// Take the cases from a log that CLIPS wrote under (watch rules); may be repeated
+    #[arg(long, value_name = "LOG", conflicts_with_all = ["cases", "measure", "strength"])]
+    trace: Vec<PathBuf>,
     /// Fail if a measure covers less of what is feasible, as in all-edges=80; may be repeated
     #[arg(long, value_name = "MEASURE=PERCENT", value_parser = threshold)]
     fail_under: Vec<(Measure, f64)>,
@@ -56,7 +59,7 @@ fn threshold(text: &str) -> Result<(Measure, f64), String> {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let (models, mut outcome) = models(&arguments)?;
-    let mut tested = Vec::new();
+    let mut tested = Vec::from_iter(traced(&arguments)?);
     for model in models {
         let suite = io::suite_with(&model, &arguments.cases);
         let measured = with_context(&model, &arguments.cases, |context| run::run(context, &suite, &arguments.plan()))??;
@@ -65,8 +68,8 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
                 "note: {} has no tests; `rulelens generate --cover all-edges` writes some",
                 files::shown(model.root())
             ));
-        } else if let Err(error) = io::write_run(model.root(), &measured.run) {
-            tell(format!("warning: the run is not stored: {error:#}"));
+        } else {
+            store(&model, &measured.run);
         }
         let measure = |strength| cli::configuration::strength_coverage(&model, &suite, &arguments.cases, strength);
         let tuples = arguments.strength.map(measure).transpose()?;
@@ -100,6 +103,23 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     Ok(outcome)
 }
 
+fn store(model: &Model, run: &run::Run) {
+    if let Err(error) = io::write_run(model.root(), run) {
+        tell(format!("warning: the run is not stored: {error:#}"));
+    }
+}
+
+fn traced(arguments: &Arguments) -> Result<Option<Tested>> {
+    if arguments.trace.is_empty() {
+        return Ok(None);
+    }
+    let is_measured = arguments.fail_under.iter().all(|(measure, _)| *measure == Measure::EachRule);
+    ensure!(is_measured, "a trace tells only which rules fired, so its one measure is {}", Measure::EachRule);
+    let tested = super::trace::tested(&arguments.path, &arguments.trace)?;
+    store(&tested.model, &tested.measured.run);
+    Ok(Some(tested))
+}
+
 impl Arguments {
     fn plan(&self) -> Plan {
         let is_required = |measure| self.fail_under.iter().any(|(own, _)| *own == measure);
@@ -113,6 +133,9 @@ impl Arguments {
 
 /// Of a folder, the files that have tests and that none of the others imports, so that no test runs twice.
 fn models(arguments: &Arguments) -> Result<(Vec<Model>, Outcome)> {
+    if !arguments.trace.is_empty() {
+        return Ok((Vec::new(), Outcome::Clean));
+    }
     if !arguments.path.is_dir() {
         return Ok((vec![load_runnable(&arguments.path)?], Outcome::Clean));
     }
