@@ -83,7 +83,9 @@ impl<'p, 'm> Finder<'p, 'm> {
             fields[position] = Field::OneOf(vec![meant]);
             Some((*shapes.matching(Key { fields: &fields, ..key }).first()?, Miss::Slip))
         });
-        if respelt.is_some() || *unmatched > MOST_COMPARED {
+        // A pattern with `~` is often there to catch bad data, and then is meant not to match.
+        let is_net = key.fields.iter().any(|field| matches!(field, Field::NoneOf(excluded) if !excluded.is_empty()));
+        if respelt.is_some() || is_net || *unmatched > MOST_COMPARED {
             return respelt;
         }
         let rated = shapes.of_slot(key.relation, key.slot).iter().map(|&shape| {

@@ -71,6 +71,11 @@ pub fn lower(analysis: &Analysis) -> Lowered {
     let inexact = refusal(analysis, &obstacles, &items);
     base.dialect.silenced.extend(NO_FAULT);
     base.dialect.silenced.extend(inexact.as_ref().map(|_| Code::RedundantCondition));
+    // Where every verdict of a check would be withheld or would repeat the analysis, its proofs are spared.
+    let program = analysis.program;
+    let has_exact_guard = program.patterns.iter().any(|it| it.is_negated && obstacles[it.rule].is_none());
+    base.dialect.silenced.extend((!has_exact_guard).then_some(Code::DeadRule));
+    base.dialect.silenced.extend([Code::RedundantRule, Code::Contradiction].iter().filter(|_| exact.is_empty()));
     base.commit();
     Lowered { base, items, exact, inputs: facts.inputs, inexact }
 }

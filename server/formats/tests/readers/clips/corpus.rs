@@ -10,8 +10,11 @@ use crate::support::{corpus, diagnose, read_from_disk, subjects};
 #[ignore = "reads the corpus"]
 fn corpus_programs_have_their_known_faults() {
     let (folder, expected) = corpus("clips");
-    let list = |folder: &Path| folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).sorted().collect();
-    for (file, expected) in expected["files"].as_object().unwrap() {
+    // Each file is judged both among the others and alone.
+    for ((file, expected), is_alone) in expected["files"].as_object().unwrap().iter().cartesian_product([false, true]) {
+        let list = |folder: &Path| {
+            folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|_| !is_alone).collect()
+        };
         let path = folder.join(file);
         let program = Clips::read(&path, &read_from_disk(&path).unwrap(), &mut read_from_disk, &list);
         let rules = program.base().items().filter(|(_, item)| item.label.is_some()).count();

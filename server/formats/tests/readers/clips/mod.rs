@@ -79,6 +79,7 @@ fn what_the_host_may_assert_is_no_fault() {
     for patterns in [
         "(pressure high)",
         "(stage2 on)",
+        "(stage1 ~on)",
         "(animal has fur)",
         "(animal is fish) (animal is bird) (animal is frog)",
         "(stage1 off) (stage1 off) (stage1 off)",
@@ -132,6 +133,11 @@ fn rules_that_nothing_starts_are_for_the_host_to_start() {
     assert_reports(verdicts("(defrule a (animal duck) => (assert (animal bird)))"), &[]);
     let start = "(deffacts f (start))\n(defrule c (strat) => (assert (x)))";
     assert_reports(verdicts(&format!("{circle}{start}")), &["1 dead-rule", "2 dead-rule", "3 dangling-condition"]);
+}
+
+#[test]
+fn conditions_that_exclude_each_other_make_a_rule_dead() {
+    assert_reports(verdicts("(defrule r (a) (not (a)) => (assert (b)))"), &["1 dead-rule"]);
 }
 
 #[test]
