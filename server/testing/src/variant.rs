@@ -101,7 +101,8 @@ impl Variant<'_> {
         }
         case.retain(|given| left_out(given) != Some(&given.values));
         let (schedules, mut batches) = ([base, self.view.base].map(Schedule::new), <[Batch; 2]>::default());
-        let mut spare = (0..case.len()).filter(|&place| left_out(&case[place]).is_some()).collect_vec();
+        let is_spare = |given: &Given| left_out(given).is_some() && !base.dialect.presumed_known.contains(&given.name);
+        let mut spare = case.iter().positions(is_spare).collect_vec();
         while !spare.is_empty() {
             let trials = spare.iter().map(|&place| [&case[..place], &case[place + 1..]].concat()).collect_vec();
             let [original, other] = &mut batches;

@@ -70,7 +70,8 @@ impl Decoder<'_> {
                 let (cells, columns) = (chunk.cells(record).count(), header.columns.len());
                 let hint =
                     if has_more { "put quotes round a cell that holds the separator" } else { "add the empty ones" };
-                rows.faults.push((lane, Fault::new(format!("it has {cells} cells and the header {columns}: {hint}"))));
+                rows.faults
+                    .push((lane, Fault::new(format!("the header has {columns} cells, and this row {cells}: {hint}"))));
             }
         }
         self.read_columns(&header.columns, &grid.finish(), &header.absent, rows);

@@ -16,6 +16,10 @@ pub(super) struct Groups<'a> {
     /// Cells of up to seven bytes, each followed by 0xff, in the slots that they hash to; 0 marks a free slot.
     keys: [u64; SLOTS],
     masks: [Mask; SLOTS],
+    /// The keys that found their slots taken, with their lanes. Sorting them later is quicker than a larger table.
+    crowded: Vec<(u64, u16)>,
+    /// The same, once all rows are in.
+    sorted: Vec<(u64, Mask)>,
     others: FxHashMap<&'a [u8], Mask>,
 }
 
@@ -24,12 +28,12 @@ impl<'a> Groups<'a> {
         insert(self.others.entry(cell).or_default(), lane);
     }
 
-    /// The rows of the cell that `word` starts with; `None` if another cell has its slot.
+    /// The rows of a short cell; `None` if another has its slot.
     #[inline]
-    fn short(&mut self, word: u64, length: usize) -> Option<&mut Mask> {
+    fn short(&mut self, key: u64) -> Option<&mut Mask> {
         // Keeps apart the spellings of yes, no and nothing that occur together.
         const MULTIPLIER: u64 = 0x2298_bdb1_c85f_0d47;
-        let key = word & !(u64::MAX << (8 * length)) | 0xff << (8 * length);
+
         let slot = (key.wrapping_mul(MULTIPLIER) >> (64 - SLOTS.ilog2())) as usize;
         if self.keys[slot] != key {
             if self.keys[slot] != 0 {
@@ -42,7 +46,7 @@ impl<'a> Groups<'a> {
 
     fn add_digit(&mut self, digit: &'static [u8; 1], rows: Mask) {
         if rows != Mask::default() {
-            let mask = match self.short(u64::from(digit[0]), 1) {
+            let mask = match self.short(key_of(u64::from(digit[0]), 1)) {
                 Some(mask) => mask,
                 None => self.others.entry(digit).or_default(),
             };
@@ -50,11 +54,27 @@ impl<'a> Groups<'a> {
         }
     }
 
+    fn sort(&mut self) {
+        self.crowded.sort_unstable();
+        for same in std::mem::take(&mut self.crowded).chunk_by(|one, other| one.0 == other.0) {
+            let mut mask = Mask::default();
+            same.iter().for_each(|&(_, lane)| insert(&mut mask, lane.into()));
+            self.sorted.push((same[0].0, mask));
+        }
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = (Cow<'a, [u8]>, &Mask)> {
-        let short = self.keys.iter().zip(&self.masks).filter(|(key, _)| **key != 0);
+        let slotted = self.keys.iter().copied().zip(&self.masks).filter(|(key, _)| *key != 0);
+        let short = slotted.chain(self.sorted.iter().map(|(key, mask)| (*key, mask)));
         let short = short.map(|(key, mask)| (key.to_le_bytes()[..key.ilog2() as usize / 8].to_vec().into(), mask));
         short.chain(self.others.iter().map(|(&cell, mask)| (cell.into(), mask)))
     }
+}
+
+/// Of the cell of up to seven bytes that `word` starts with.
+#[inline]
+fn key_of(word: u64, length: usize) -> u64 {
+    word & !(u64::MAX << (8 * length)) | 0xff << (8 * length)
 }
 
 /// All the columns of a chunk.
@@ -97,12 +117,14 @@ impl<'a> Grid<'a> {
             let differences = word ^ ends;
             let mut length =
                 (differences.wrapping_sub(BYTES) & !differences & BYTES << 7).trailing_zeros() as usize / 8;
-            match (length < 8).then(|| self.columns[column].short(word, length)).flatten() {
-                Some(mask) => insert(mask, lane),
-                None => {
-                    length = memchr::memchr(record.cell_end, rest).unwrap_or(rest.len() - 1);
-                    self.columns[column].add(&rest[..length], lane);
-                }
+            let groups = &mut self.columns[column];
+            if length == 8 {
+                length = memchr::memchr(record.cell_end, rest).unwrap_or(rest.len() - 1);
+                groups.add(&rest[..length], lane);
+            } else if let Some(mask) = groups.short(key_of(word, length)) {
+                insert(mask, lane);
+            } else {
+                groups.crowded.push((key_of(word, length), lane as u16));
             }
             (rest, column) = (&rest[length + 1..], column + 1);
         }
@@ -118,7 +140,9 @@ impl<'a> Grid<'a> {
                 ones[stripe * STRIPE / 64] |= u64::from(self.ones[stripe * width + place]) << (stripe * STRIPE % 64);
             }
             let mut zeros = self.lanes;
-            for taken in column.masks.iter().chain(column.others.values()).chain([&ones]) {
+            column.sort();
+            let sorted = column.sorted.iter().map(|(_, mask)| mask);
+            for taken in column.masks.iter().chain(sorted).chain(column.others.values()).chain([&ones]) {
                 zeros.iter_mut().zip(taken).for_each(|(word, taken)| *word &= !taken);
             }
             column.add_digit(b"0", zeros);

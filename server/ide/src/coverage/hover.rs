@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rulelens_model::graph::{self, Count, Parts};
-use rulelens_model::{ItemId, NameId, Value};
+use rulelens_model::{ItemId, NameId, Role, Value};
 use rulelens_testing::run::{Figures, LastRun, Outcome};
 
 use super::lenses::{firing, summary};
@@ -75,6 +75,9 @@ fn paths(project: &Project, target: &graph::Target) -> String {
     match (target, &to) {
         (graph::Target::Name(name), _) if base.is_finding(*name) => {
             format!("**{}** through it to the classes", spell(&through, "execution path"))
+        }
+        (graph::Target::Name(name), Count::Exact(_)) if base.role(*name) == Some(Role::Class) && to == through => {
+            format!("**{}** to it", spell(&to, "execution path"))
         }
         (_, Count::Cyclic) => "No count of execution paths: it is on or after a cycle.".into(),
         _ => format!(

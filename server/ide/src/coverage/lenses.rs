@@ -72,8 +72,7 @@ pub(super) fn firing(last: &LastRun, figures: &RuleFigures) -> String {
 
 fn above_tests(model: &Model, last: Option<&LastRun>) -> Vec<Command> {
     let Some(last) = last else { return vec![Command::new("Run tests", RUN_TESTS)] };
-    let run_all =
-        Command::new(format!("Run tests · last run: {} · {}", last.run.totals(), last.run.verdict()), RUN_TESTS);
+    let run_all = Command::new(format!("Run tests · last run: {}", last.run.verdict()), RUN_TESTS);
     let affected = last.affected(model.source());
     let classes = affected.classes.iter().map(|&class| model.base().text(class).to_string());
     let classes = (classes.len() > 0).then(|| format!("Edits can affect {}", model.render(&Message::list(classes))));

@@ -23,7 +23,7 @@ pub(super) fn simplify(space: &Space, obligations: &Obligations, duties: Vec<(Ca
         for (lane, (_, goals)) in duties.iter().enumerate() {
             goals.iter().for_each(|&id| lane_of[id as usize] = lane);
         }
-        for &finding in space.findings.iter().rev() {
+        for &finding in space.findings.iter().rev().filter(|finding| !base.dialect.presumed_known.contains(finding)) {
             let Some(left_out) = base.declaration(finding).and_then(|it| it.values_when_left_out()) else { continue };
             let plain = Column::from_masks(left_out.iter().map(|value| (value.clone(), Lanes::ALL)));
             let before = batch.column(finding).clone();

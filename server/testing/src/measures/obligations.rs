@@ -43,11 +43,18 @@ pub struct Obligations {
 impl Obligations {
     /// The pairs of a densely connected rule base grow with the square of its size.
     pub const MAX_CONE_POINTS: usize = 10_000_000;
+    /// For those who insist on a pair measure, and can spare a gigabyte.
+    const MAX_IF_INSISTED: usize = 40_000_000;
 
     pub fn new(base: &RuleBase, measures: &[Measure]) -> Self {
+        Self::insisting(base, measures, |_| false)
+    }
+
+    pub(crate) fn insisting(base: &RuleBase, measures: &[Measure], is_insisted: impl Fn(Measure) -> bool) -> Self {
         let mut obligations = Self::of_goals(base, Graph::new(base), Vec::new());
         for measure in Measure::ALL.into_iter().filter(|measure| measures.contains(measure)) {
-            match goals(base, &obligations.graph, measure) {
+            let limit = if is_insisted(measure) { Self::MAX_IF_INSISTED } else { Self::MAX_CONE_POINTS };
+            match goals(base, &obligations.graph, measure, limit) {
                 Some(goals) => {
                     let first = obligations.goals.len() as GoalId;
                     obligations.goals.extend(goals);
@@ -108,15 +115,15 @@ impl Obligations {
     }
 }
 
-fn goals(base: &RuleBase, graph: &Graph, measure: Measure) -> Option<Vec<Goal>> {
+fn goals(base: &RuleBase, graph: &Graph, measure: Measure, limit: usize) -> Option<Vec<Goal>> {
     let classes = graph.values(base, Role::Class).map(Goal::IsTrue);
     let is_written = |id: &&ItemId| base.item(**id).as_rule().is_some() && !base.dialect.structural.contains(id);
     let rules = graph.rules().iter().filter(is_written).map(|&id| graph.of_item(id));
     Some(match measure {
         Measure::EachClass => classes.collect(),
         Measure::EachHypoth => classes.chain(graph.values(base, Role::Hypothesis).map(Goal::OnPath)).collect(),
-        Measure::EachClassEverySub => pairs(base, graph, Role::Hypothesis)?,
-        Measure::EachClassEveryFinding => pairs(base, graph, Role::Finding)?,
+        Measure::EachClassEverySub => pairs(base, graph, Role::Hypothesis, limit)?,
+        Measure::EachClassEveryFinding => pairs(base, graph, Role::Finding, limit)?,
         Measure::AllEdges => graph.edges().into_iter().map(Goal::Edge).collect(),
         Measure::EachRule => rules.map(|parts| Goal::IsTrue(parts.start)).collect(),
         Measure::Mcdc => {
@@ -127,12 +134,12 @@ fn goals(base: &RuleBase, graph: &Graph, measure: Measure) -> Option<Vec<Goal>> 
 }
 
 /// One goal for each class and each point with the role that leads to it.
-fn pairs(base: &RuleBase, graph: &Graph, role: Role) -> Option<Vec<Goal>> {
+fn pairs(base: &RuleBase, graph: &Graph, role: Role, limit: usize) -> Option<Vec<Goal>> {
     let (mut goals, mut seen, mut walked) = (Vec::new(), Vec::new(), 0);
     for class in graph.values(base, Role::Class) {
         let mut cone = graph.upstream([class], &mut seen);
         walked += cone.len();
-        if walked > Obligations::MAX_CONE_POINTS {
+        if walked > limit {
             return None;
         }
         cone.retain(|&at| matches!(graph.point(at), Point::Finding(name) | Point::Value(name, _) if base.role(*name) == Some(role)));

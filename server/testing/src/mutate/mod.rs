@@ -50,12 +50,14 @@ pub fn mutants(base: &RuleBase, most: Option<usize>, seed: u64) -> Vec<Mutant> {
     sample.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, mutant)| mutant).collect()
 }
 
+/// How many of the mutants the suite kills. Nothing is proved, so this is quick.
+pub fn kills(context: &Context, suite: &Suite, mutants: &[Mutant]) -> Result<usize, Cancelled> {
+    Ok(mutants.len() - Hunt::run(context, suite, mutants)?.0.alive.len())
+}
+
 pub fn mutate(context: &Context, suite: &Suite, mutants: Vec<Mutant>) -> Result<Mutation, Cancelled> {
     let base = context.base();
-    let mut hunt =
-        Hunt { base, knots: Knots::of(base), mutants: &mutants, alive: (0..mutants.len()).collect(), failing: 0 };
-    let (_, tables) = stream(context, suite, &mut hunt)?;
-    let Hunt { alive, failing, .. } = hunt;
+    let (Hunt { alive, failing, .. }, tables) = Hunt::run(context, suite, &mutants)?;
     let (space, done) = (Space::new(context), AtomicUsize::new(0));
     let judged = each_variant(base, &mutants, &alive, |variant| {
         context.report(Progress::Proofs(done.fetch_add(1, Ordering::Relaxed), alive.len()))?;
@@ -105,6 +107,15 @@ struct Hunt<'a> {
     /// Ascending.
     alive: Vec<usize>,
     failing: u64,
+}
+
+impl<'a> Hunt<'a> {
+    fn run(context: &Context<'a>, suite: &Suite, mutants: &'a [Mutant]) -> Result<(Self, Vec<TableNotes>), Cancelled> {
+        let base = context.base();
+        let mut hunt = Self { base, knots: Knots::of(base), mutants, alive: (0..mutants.len()).collect(), failing: 0 };
+        let (_, tables) = stream(context, suite, &mut hunt)?;
+        Ok((hunt, tables))
+    }
 }
 
 impl Visitor for Hunt<'_> {

@@ -34,7 +34,9 @@ pub struct Measured {
 
 pub fn run(context: &Context, suite: &Suite, plan: &Plan) -> Result<Measured, Cancelled> {
     let base = context.base();
-    let obligations = Obligations::new(base, &plan.measures.iter().map(|(measure, _)| *measure).collect::<Vec<_>>());
+    let measures: Vec<Measure> = plan.measures.iter().map(|(measure, _)| *measure).collect();
+    let obligations =
+        Obligations::insisting(base, &measures, |measure| !plan.measures.contains(&(measure, Effort::Bounded)));
     let own = Suite::of(context.rules.source()).tables;
     let tables = suite.tables.iter().map(|path| TableResult {
         path: path.clone(),

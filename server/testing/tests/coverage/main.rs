@@ -6,5 +6,7 @@ mod edits;
 mod measures;
 mod mutation;
 mod paths;
+mod pruning;
+mod scores;
 mod support;
 mod verdicts;

@@ -13,7 +13,7 @@ use rulelens_testing::select::select;
 use crate::brute::Brute;
 use crate::support::{Project, json_lines, random_bases};
 
-fn generated(project: &Project, tables: &[&str], measure: Measure) -> String {
+pub fn generated(project: &Project, tables: &[&str], measure: Measure) -> String {
     let cases = project.with(tables, |context, suite| cover(context, suite, &[measure], 0)).unwrap().cases;
     let mut table = Vec::new();
     write_table(project.base(), &cases, Separator::Comma, &mut table).unwrap();

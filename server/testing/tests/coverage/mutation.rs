@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rulelens_engine::{Batch, Facts, Schedule, Status, View};
 use rulelens_formats::cases::Separator;
-use rulelens_model::{Given, NameId, Number, RuleBase, Value};
+use rulelens_model::{Given, Number, RuleBase, Text, Value};
 use rulelens_reference as reference;
 use rulelens_testing::generate::write_table;
 use rulelens_testing::mutate::{Fate, Mutant, mutants, mutate};
 
 use crate::support::random_bases;
 
-type CaseResult = (Status, BTreeMap<NameId, Vec<(Value, Number)>>);
+pub type CaseResult = (Status, BTreeMap<Text, Vec<(Value, Number)>>);
 
-fn results(base: &RuleBase, mutant: Option<&Mutant>, cases: &[Vec<Given>]) -> Vec<CaseResult> {
+pub fn results(base: &RuleBase, mutant: Option<&Mutant>, cases: &[Vec<Given>]) -> Vec<CaseResult> {
     let mut copy = base.clone();
     if let Some((id, item)) = mutant.and_then(|mutant| Some((mutant.item, mutant.rewritten(base.item(mutant.item))?))) {
         copy.replace(id, item);
@@ -27,12 +27,18 @@ fn results(base: &RuleBase, mutant: Option<&Mutant>, cases: &[Vec<Given>]) -> Ve
     let result = |lane| {
         let status = statuses.of(lane).unwrap();
         let held = |name| batch.column(name).in_lane(lane).map(|(value, cf)| (value.clone(), cf.clone())).collect();
-        (status, base.names().filter(|_| status != Status::Invalid).map(|(name, _)| (name, held(name))).collect())
+        (
+            status,
+            base.names()
+                .filter(|_| status != Status::Invalid)
+                .map(|(name, _)| (base.text(name).clone(), held(name)))
+                .collect(),
+        )
     };
     (0..cases.len()).map(result).collect()
 }
 
-fn lower(base: &RuleBase, case: &reference::Case) -> Vec<Given> {
+pub fn lower(base: &RuleBase, case: &reference::Case) -> Vec<Given> {
     let value = |value: &reference::Value| match value {
         reference::Value::Bool(truth) => Value::Bool(*truth),
         reference::Value::Number(_) => Value::Number(Number::parse(&value.to_string()).unwrap()),
@@ -64,7 +70,9 @@ fn fates_equal_brute_force() {
                 (results(base, Some(mutant), &cases), format!("{} in\n{}", mutant.describe(base), project.text));
             // A table checks the status and the classes' values, and takes `false` for "not true".
             let checked = |(status, values): &CaseResult| {
-                let classes = values.iter().filter(|(name, _)| base.role(**name) == Some(rulelens_model::Role::Class));
+                let classes = values
+                    .iter()
+                    .filter(|(name, _)| base.role(base.lookup(name).unwrap()) == Some(rulelens_model::Role::Class));
                 let held = classes
                     .map(|(_, held)| held.iter().map(|it| it.0.clone()).filter(|it| *it != Value::FALSE).collect_vec());
                 (*status, held.collect_vec())

@@ -183,7 +183,7 @@ fn judge(tested: &Tested, format: Format) -> Outcome {
     for measure in &tested.measured.obligations.too_large {
         let limit = Obligations::MAX_CONE_POINTS;
         tell(format!(
-            "note: {measure} is not measured, as the classes rest on more than {limit} graph nodes between them"
+            "note: {measure} is not measured, as the classes rest on over {limit} graph nodes; --prove-all allows more"
         ));
     }
     outcome
