@@ -64,11 +64,20 @@ impl<'a> Space<'a> {
         space
     }
 
-    /// The pool's first case leaves out all that it can, so it is taken wherever it is ok.
+    fn in_pool(&self, name: NameId, lane: usize) -> Given {
+        let (pool, _) = self.prover.simulation();
+        Given { name, values: pool.column(name).in_lane(lane).map(|(value, _)| value.clone()).collect() }
+    }
+
+    /// The pool's first case, which leaves out all that it can.
+    fn plainest(&self) -> Case {
+        self.findings.iter().map(|&name| self.in_pool(name, 0)).collect()
+    }
+
+    /// The plainest case, mended wherever it is not ok.
     fn plain_case(&self) -> Search<Case> {
         let (pool, _) = self.prover.simulation();
-        let given =
-            |name, lane| Given { name, values: pool.column(name).in_lane(lane).map(|(it, _)| it.clone()).collect() };
+
         let mut knotted = Vec::new();
         let mut doubt = None;
         for knot in &self.knots {
@@ -79,19 +88,19 @@ impl<'a> Space<'a> {
             match (self.solve(self.context.base().into(), scope, &ConflictFree(&[])), knot.ok_lanes(pool).iter().next())
             {
                 (Search::Found(case), _) => knotted.extend(case),
-                (_, Some(lane)) => knotted.extend(knot.findings.iter().map(|&name| given(name, lane))),
+                (_, Some(lane)) => knotted.extend(knot.findings.iter().map(|&name| self.in_pool(name, lane))),
                 (Search::Impossible, None) => return Search::Impossible,
                 (unsettled, None) => doubt = Some(unsettled),
             }
         }
-        doubt.unwrap_or_else(|| {
-            Search::Found(lay_over(&self.findings.iter().map(|&name| given(name, 0)).collect_vec(), &knotted))
-        })
+        doubt.unwrap_or_else(|| Search::Found(lay_over(&self.plainest(), &knotted)))
     }
 
     pub fn scope(&self, reads: impl IntoIterator<Item = Vertex>) -> Scope {
         let base = self.context.base();
-        let mut roots = reads.into_iter().unique().collect_vec();
+        // Where no case is ok, no knot can be left to the background.
+        let unsettled = self.knots.iter().filter(|_| self.background == Search::Impossible).flat_map(Knot::roots);
+        let mut roots = reads.into_iter().chain(unsettled).unique().collect_vec();
         let (mut touched, mut conflictable) = (FxHashSet::default(), Vec::new());
         let vertices = RuleBase::reach(roots.clone(), |vertex| {
             let mut next = base.inputs(vertex);
@@ -124,7 +133,11 @@ impl<'a> Space<'a> {
 
     fn complete(&self, view: View, scope: Scope, question: &impl Question) -> Search<Case> {
         match (&self.background, self.solve(view, scope, question)) {
-            (Search::Impossible, _) | (_, Search::Impossible) => Search::Impossible,
+            (Search::Impossible, Search::Found(case)) if view.has_omissions() => {
+                Search::Found(lay_over(&self.plainest(), &case))
+            }
+            (_, Search::Impossible) => Search::Impossible,
+            (Search::Impossible, _) if !view.has_omissions() => Search::Impossible,
             (Search::Found(background), Search::Found(case)) => Search::Found(lay_over(background, &case)),
             _ => Search::Undecided,
         }
