@@ -1,5 +1,39 @@
-//! Requests behind the graph, case and table views.
+//! Requests behind the graph view and the "try a case" panel.
 
-use super::Routes;
+mod graph;
+mod trial;
 
-pub fn register(_routes: &mut Routes) {}
+use rulelens_ide::Model;
+use rulelens_ide::model::Span;
+use rulelens_ide::views::named_cases;
+use serde::Serialize;
+
+use super::types::Location;
+use super::{Routes, Session, View};
+
+pub fn register(routes: &mut Routes) {
+    routes.job("rulelens/graph", graph::draw);
+    routes.job("rulelens/tryCase", trial::try_case);
+    routes.job("rulelens/saveCase", trial::save_case);
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Offered {
+    label: String,
+    is_witness: bool,
+    location: Option<Location>,
+}
+
+fn offered_cases(view: &View) -> Vec<Offered> {
+    let cases = named_cases(view.workspace, view.project).into_iter();
+    let locate = |span| locate(view.session, view.model(), span);
+    cases.map(|case| Offered { location: locate(case.span), label: case.label, is_witness: case.is_witness }).collect()
+}
+
+/// In the model's own text, which may be older than the editor's.
+fn locate(session: &Session, model: &Model, span: Span) -> Option<Location> {
+    let at = model.location(span)?;
+    let range = session.editor.encoding().range(&at.text, &at.place.bytes);
+    Some(Location { uri: session.uri(&at.place.file), range })
+}
