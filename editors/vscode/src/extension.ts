@@ -7,6 +7,7 @@ import { registerPages } from "./pages";
 import { Server } from "./server";
 import { registerTesting } from "./testing/explorer";
 import { reportVisibleRanges } from "./viewport";
+import { registerViews } from "./views/register";
 
 let server: Server | undefined;
 
@@ -19,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerPages(server),
     registerStatus(server),
     registerTesting(server),
+    registerViews(server, context.extensionUri),
     reportVisibleRanges(server),
   );
   server.startWithRuleFiles();
