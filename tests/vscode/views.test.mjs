@@ -53,6 +53,7 @@ test("the graph shows the name under the cursor, with its faults and coverage", 
 test("a click goes to the source, and a double click moves on", async () => {
   await node("reject_young").click();
   await code.ui.status("Ln 38,").waitFor();
+  await button("Fit").click();
   await node("good_credit").dblclick();
   await summary("around good_credit");
   await node("quick_decision").waitFor();
@@ -83,6 +84,7 @@ test("10,000 rules are shown by neighbourhoods, and names stay text", async () =
   await open("large.rulebase");
   await ui.goTo(5003, 7);
   await summary("4 rules around h5001");
+  await button("Fit").click();
   await node("hub").dblclick();
   await summary("More do not fit");
   await ui.screenshot("graph-large");
