@@ -8,6 +8,7 @@ import { Server } from "./server";
 import { registerTesting } from "./testing/explorer";
 import { reportVisibleRanges } from "./viewport";
 import { registerViews } from "./views/register";
+import { registerDmnTables } from "./views/dmn/panel";
 
 let server: Server | undefined;
 
@@ -17,6 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     server,
     registerCommands(server, context.extensionUri),
+    registerDmnTables(server, context.extensionUri),
     registerPages(server),
     registerStatus(server),
     registerTesting(server),

@@ -8,7 +8,7 @@ mod refine;
 mod rewrite;
 mod shape;
 mod table;
-pub mod tck;
+pub(crate) mod tck;
 mod xml;
 
 use std::path::{Path, PathBuf};

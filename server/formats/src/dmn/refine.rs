@@ -6,6 +6,7 @@ use rulelens_model::{
     nearest,
 };
 
+use super::feel::HitPolicy;
 use super::lower::{Lowered, RowOf};
 use super::rewrite::respelling;
 
@@ -72,9 +73,10 @@ fn on_row(lowered: &Lowered, id: ItemId, row: &RowOf, mut diagnostic: Diagnostic
             diagnostic.fixes.push(removal(id, "dead", false));
         }
         // Proofs take inputs not to be null, so only the removal of a plain repeat is sure to change no result.
-        Code::RedundantRule if row.table.hit().is_single() => {
+        Code::RedundantRule if row.table.hit() == HitPolicy::Any => {
             diagnostic.fixes.push(removal(id, "redundant", row.repeats.is_some()))
         }
+        // Where order decides, spelling out a case that a later row would catch too is the usual style.
         Code::RedundantRule => return None,
         Code::Overlap => {
             let is_rival = |related: &Related| matches!(related.subject, Subject::Item(other) if differ_by_null(lowered, id, other));

@@ -9,8 +9,11 @@ use rulelens_model::{Number, Rich, Role, RuleBase, Text, Value, calendar};
 use super::feel::{MAX_DEPTH, normalize};
 use super::xml;
 
-/// The header and then each test case, with its line. Fails with a line and a cause.
-pub fn rows(base: &RuleBase, text: &str) -> Result<Vec<(u64, Vec<String>)>, (u64, String)> {
+/// A line, and the cells of what starts there.
+type Row = (u64, Vec<String>);
+
+/// The header and then each test case. Fails with a line and a cause.
+pub fn rows(base: &RuleBase, text: &str) -> Result<Vec<Row>, (u64, String)> {
     let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).collect_vec();
     let line = |offset: usize| breaks.partition_point(|&end| end < offset) as u64 + 1;
     let document = xml::parse(text).map_err(|(bytes, cause)| (line(bytes.start), cause))?;
