@@ -1,8 +1,7 @@
 //! Diagnostics as people and scripts see them: located, and with their messages spelled out.
 
-use std::str::FromStr;
-
 use ropey::Rope;
+use rulelens_formats::dmn::to_json;
 use rulelens_model::{
     Code, Diagnostic, Given, ItemId, Message, Place, Related, RuleBase, Severity, Span, Subject, Text, Value,
 };
@@ -100,12 +99,11 @@ impl Serialize for Cell<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             [] => serializer.serialize_none(),
-            [Value::Bool(value)] => serializer.serialize_bool(*value),
-            // Written digit for digit, since a float would round it. A fraction has to be a string.
-            [Value::Number(number)] if serde_json::Number::from_str(&number.to_string()).is_ok() => {
-                RawValue::from_string(number.to_string()).map_err(serde::ser::Error::custom)?.serialize(serializer)
-            }
-            [value] => serializer.collect_str(value),
+            // A number is written digit for digit, since a float would round it. A fraction has to be a string.
+            [value] => match RawValue::from_string(to_json(value)) {
+                Ok(json) => json.serialize(serializer),
+                Err(_) => serializer.collect_str(value),
+            },
             values => serializer.collect_seq(values.chunks(1).map(Cell)),
         }
     }
@@ -198,5 +196,22 @@ impl Model {
         let errors =
             diagnostics.iter().filter(|found| is_reading_error(found.code) && found.severity == Severity::Error);
         errors.filter_map(|error| self.report(error)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rulelens_model::Number;
+
+    use super::*;
+
+    #[test]
+    fn a_case_is_exact_json() {
+        let third = Number::from(1).checked_div(&3.into()).unwrap();
+        let long = Number::parse("0.12345678901234567890123").unwrap();
+        let values = [vec![], vec![Value::Number(third)], vec![Value::Number(long)], vec![Value::TRUE, "1".into()]];
+        let case = Case(["a", "b", "c", "d"].map(Text::from).into_iter().zip(values).collect());
+        let json = r#"{"a":null,"b":"1/3","c":0.12345678901234567890123,"d":[true,"1"]}"#;
+        assert_eq!(serde_json::to_string(&case).unwrap(), json);
     }
 }

@@ -79,11 +79,11 @@ impl Folders {
                 for folder in self.watched.extract_if(.., |folder| !self.wanted.contains(folder)) {
                     let _ = self.watcher.unwatch(&folder);
                 }
-                for folder in self.wanted.difference(&self.watched).cloned().collect_vec() {
-                    self.watch(folder);
-                }
-                // They were read before they were watched.
-                files.iter().map(|file| file.to_path_buf()).collect()
+                let new = self.wanted.difference(&self.watched).cloned().collect_vec();
+                new.iter().for_each(|folder| self.watch(folder.clone()));
+                // All these were read before they were watched.
+                let runs = new.iter().filter(|it| it.ends_with(RUNS_FOLDER)).flat_map(|it| FileSystem.list(it));
+                files.iter().map(|file| file.to_path_buf()).chain(runs).collect()
             }
             News::Changed(Event { mut paths, .. }) => {
                 // A folder that has just appeared was filled before it could be watched.
