@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{InFile, Within, window};
+use crate::lsp::positions::Encoding;
 use crate::lsp::types::Position;
 use crate::lsp::{Routes, View};
 
@@ -35,14 +36,35 @@ pub fn register(routes: &mut Routes) {
 
 fn encode(view: &View, bytes: Range<usize>) -> Tokens {
     let (mut data, mut previous) = (Vec::new(), Position::new(0, 0));
-    for token in navigation::tokens(view.workspace, view.model(), &view.path, bytes) {
-        let (start, end) = (view.position(token.bytes.start), view.position(token.bytes.end));
+    let tokens = navigation::tokens(view.workspace, view.model(), &view.path, bytes);
+    let mut position = positions_from(view, tokens.first().map_or(0, |first| first.bytes.start));
+    for token in tokens {
+        let (start, end) = (position(token.bytes.start), position(token.bytes.end));
         let lines = start.line - previous.line;
         let columns = start.character - if lines == 0 { previous.character } else { 0 };
         data.extend([lines, columns, end.character - start.character, kind(token.class), modifiers(&token)]);
         previous = start;
     }
     Tokens { data }
+}
+
+/// For offsets that ascend. One walk through the text is much quicker than looking each of them up.
+fn positions_from(view: &View, mut offset: usize) -> impl FnMut(usize) -> Position {
+    let (text, is_utf8) = (view.text(), view.session.editor.encoding() == Encoding::Utf8);
+    let (mut letters, mut at, mut last) = (text.chars_at(text.byte_to_char(offset)), view.position(offset), ' ');
+    move |wanted| {
+        while offset < wanted
+            && let Some(letter) = letters.next()
+        {
+            match (std::mem::replace(&mut last, letter), letter) {
+                ('\r', '\n') => {}
+                (_, '\r' | '\n') => at = Position::new(at.line + 1, 0),
+                _ => at.character += if is_utf8 { letter.len_utf8() } else { letter.len_utf16() } as u32,
+            }
+            offset += letter.len_utf8();
+        }
+        at
+    }
 }
 
 fn kind(class: TokenClass) -> u32 {

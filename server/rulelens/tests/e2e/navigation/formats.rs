@@ -44,3 +44,18 @@ fn uvl() {
     let folds = editor.request("textDocument/foldingRange", editor.document(FILE));
     assert_eq!(folds[1], json!({"startLine": 2, "endLine": 7}));
 }
+
+#[test]
+fn dmn() {
+    const FILE: &str = "act.dmn";
+    let sandbox = Sandbox::new(&[(FILE, include_str!("../../../../../examples/dmn/dead-across-tables.dmn"))]);
+    let mut editor = opened(&sandbox, FILE);
+    for (cursor, expected) in [("<text>ba^nd", "act:6 band"), ("href=\"#i^x", "act:3 x"), ("&lt;^50", "act:3 x")] {
+        assert_eq!(places(&sandbox, &ask(&mut editor, "definition", FILE, cursor)), [expected], "{cursor}");
+    }
+    assert_eq!(calls(&mut editor, FILE, "name=\"^act", "incoming"), ["band", "x"]);
+    assert_eq!(calls(&mut editor, FILE, "name=\"^x", "outgoing"), ["band", "act"]);
+    assert_eq!(outline(&mut editor, FILE), ["x", "band", "band#1", "band#2", "act", "act#1", "act#2", "act#3"]);
+    assert_eq!(fields(&ask(&mut editor, "completion", FILE, "<text>ba^nd")["items"], "label"), ["band"]);
+    assert_eq!(ask(&mut editor, "completion", FILE, "<inputDa^ta")["items"], json!([]));
+}

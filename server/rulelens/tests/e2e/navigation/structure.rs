@@ -41,7 +41,7 @@ fn folds_and_selections_follow_the_syntax() {
 
 #[test]
 fn tokens_tell_roles_apart_and_follow_dead_rules() {
-    let rules = "finding `é😀`: int\nclass c\nlet n = 5\nif `é😀` > n then h\nif h and `é😀` < 2 then c\n";
+    let rules = "finding `é😀`: int\r\nclass c\r\nlet n = 5\nif `é😀` > n then h\nif h and `é😀` < 2 then c\n";
     let sandbox = Sandbox::new(&[(MAIN, rules)]);
     let mut editor = opened(&sandbox, MAIN);
     editor.wait_for("workspace/semanticTokens/refresh");
