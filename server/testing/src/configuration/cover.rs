@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use num_bigint::BigUint;
 use rulelens_engine::{Facts, Lanes, Statuses, Words};
 use rulelens_logic::Limits;
 use rulelens_model::{Given, Group, Item, RuleBase, ValueNotes};
@@ -11,14 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::array::{Census, Family, Greedy, Ledger, Search, Watch, prefer};
 use super::factor::{Operands, factors};
+use super::parts::{Part, admit, divide};
 use super::space::Space;
 use super::validity::{Answer, Choice, Finder, Row};
 use super::{Existing, Refusal};
 
 pub const MAX_STRENGTH: usize = 6;
-const MAX_TUPLES: u64 = 4_000_000_000;
-/// Rows times columns.
-const MAX_CELLS: u64 = 25_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Effort {
@@ -28,11 +25,19 @@ pub enum Effort {
 }
 
 impl Effort {
-    /// The steps of local search. One is about two nanoseconds' work.
-    fn budget(self, tuples: u64) -> u64 {
+    /// The most steps, those that set up the search included. One is about two nanoseconds' work.
+    fn limit(self) -> u64 {
         match self {
-            Self::Normal => tuples.saturating_mul(500).clamp(12_000_000, 300_000_000),
-            Self::High => tuples.saturating_mul(1_000_000).min(4_000_000_000),
+            Self::Normal => 300_000_000,
+            Self::High => 4_000_000_000,
+        }
+    }
+
+    /// The steps of search that an array of this size is worth.
+    fn worth(self, tuples: u64, cells: u64) -> u64 {
+        match self {
+            Self::Normal => (tuples * 500).max(cells * 1_000).max(12_000_000),
+            Self::High => tuples * 1_000_000,
         }
     }
 }
@@ -66,13 +71,6 @@ pub struct Covering {
     pub before: TupleCoverage,
 }
 
-/// Rows that share no tuple with those of other parts: the ones without a negative value, or the ones with a given one.
-struct Part {
-    wishes: Vec<(Choice, bool)>,
-    families: Vec<Family>,
-    tuples: u64,
-}
-
 pub struct Plan<'a> {
     pub(super) base: &'a RuleBase,
     /// The factors with most levels come first.
@@ -90,9 +88,6 @@ impl<'a> Plan<'a> {
             rules.commit();
         }
         let mut factors = factors(base, Operands::Sampled, limits)?;
-        if factors.is_empty() {
-            return Err(Refusal::NothingToCombine("findings"));
-        }
         factors.sort_by_key(|factor| Reverse(factor.levels.len()));
         let sizes = factors.iter().map(|factor| factor.levels.len()).collect_vec();
         let declared = base.dialect.combining.iter().flat_map(|combining| &combining.groups);
@@ -113,7 +108,9 @@ impl<'a> Plan<'a> {
         admit(&families, &sizes)?;
         let space = Space::new(rules, factors, &[])?;
         let mut plan = Self { base, space, parts: Vec::new(), request: request.clone(), limits };
-        plan.parts = plan.divide(&families);
+        let notes = (0..plan.width()).flat_map(|factor| plan.space.formula.choices(factor).zip(plan.notes(factor)));
+        let negatives = notes.filter(|(_, notes)| notes.is_negative).map(|(choice, _)| choice).collect_vec();
+        plan.parts = divide(&plan.space.formula, &families, &negatives);
         Ok(plan)
     }
 
@@ -167,12 +164,14 @@ impl<'a> Plan<'a> {
             let start = Greedy::new(&mut finder).build(&part.families, &kept, &watch).ok_or(Refusal::Cancelled)?;
             self.enter(&start.census, &mut before);
             let Some(effort) = effort else { continue };
-            let budget =
-                (u128::from(effort.budget(tuples)) * u128::from(part.tuples) / u128::from(tuples.max(1))) as u64;
+            let share = |steps: u64| (u128::from(steps) * u128::from(part.tuples) / u128::from(tuples.max(1))) as u64;
+            let limit = share(effort.limit());
+            let worth = share(effort.worth(tuples, (start.rows.len() * formula.visible) as u64));
             let open =
-                |rows: &[Row]| Ledger::new(formula, &part.families, [&kept, rows].concat(), kept.len(), budget, &watch);
+                |rows: &[Row]| Ledger::new(formula, &part.families, [&kept, rows].concat(), kept.len(), limit, &watch);
             let mut added = start.rows;
             if let Some(ledger) = (added.len() > start.floor).then(|| open(&added)).flatten() {
+                let budget = limit.min(ledger.scanner.work + worth);
                 let search = Search::new(ledger, kept.len(), finder.root.clone(), finder.rng.fork());
                 added = search.shrink(start.floor, budget, &watch).ok_or(Refusal::Cancelled)?;
             }
@@ -231,43 +230,5 @@ impl<'a> Plan<'a> {
         let of = |factor| self.notes(factor).iter().map(|notes| u64::from(notes.weight)).collect_vec();
         let uneven = |weights: Vec<u64>| if weights.iter().all_equal() { Vec::new() } else { weights };
         Some((0..self.width()).map(of).map(uneven).collect_vec()).filter(|all| all.iter().any(|it| !it.is_empty()))
-    }
-
-    /// A negative value hides the rest of its row, so only the tuples that hold it count there.
-    fn divide(&self, families: &[Family]) -> Vec<Part> {
-        let formula = &self.space.formula;
-        let notes = (0..self.width()).flat_map(|factor| formula.choices(factor).zip(self.notes(factor)));
-        let negatives = notes.filter(|(_, notes)| notes.is_negative).map(|(choice, _)| choice).collect_vec();
-        let mut sizes = formula.sizes.clone();
-        negatives.iter().for_each(|&choice| sizes[formula.factor(choice)] -= 1);
-        let part = |negative: Option<Choice>| {
-            let (mut families, mut sizes) = (families.to_vec(), sizes.clone());
-            if let Some(own) = negative.map(|choice| formula.factor(choice)) {
-                sizes[own] = 1;
-                families.retain(|family| family.factors.contains(&own));
-                for family in &mut families {
-                    let is_alone = family.strength == 1;
-                    family.factors.retain(|&factor| (factor == own) == is_alone);
-                    family.strength -= usize::from(!is_alone);
-                }
-            }
-            let tuples = families.iter().map(|family| family.tuple_count(&sizes)).sum::<BigUint>();
-            let wishes = negatives.iter().map(|&choice| (choice, Some(choice) == negative)).collect();
-            Part { wishes, families, tuples: tuples.try_into().unwrap_or(MAX_TUPLES) }
-        };
-        [None].into_iter().chain(negatives.iter().copied().map(Some)).map(part).collect()
-    }
-}
-
-fn admit(families: &[Family], sizes: &[usize]) -> Result<(), Refusal> {
-    let tuples: BigUint = families.iter().map(|family| family.tuple_count(sizes)).sum();
-    let widest = |family: &Family| family.factors[..family.strength].iter().map(|&f| BigUint::from(sizes[f])).product();
-    let rows: BigUint = families.iter().map(widest).max().unwrap_or_default();
-    if tuples > MAX_TUPLES.into() {
-        Err(Refusal::TooLarge { tuples, rows: None })
-    } else if &rows * sizes.len() > MAX_CELLS.into() {
-        Err(Refusal::TooLarge { tuples, rows: Some(rows) })
-    } else {
-        Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod count;
 mod cover;
 mod factor;
 mod obstacle;
+mod parts;
 mod refusal;
 mod requirements;
 mod space;

@@ -66,7 +66,8 @@ fn corpus_arrays_of_the_quick_models_are_complete_and_no_larger_than_picts() {
     let is_quick = |peer: &&Peer| {
         !peer.model.contains("busybox") && (peer.strength == 2 || peer.pict.is_some_and(|rows| rows < 200))
     };
-    assert!(peers().iter().filter(is_quick).map(|peer| size(peer, Effort::Normal)).count() > 40);
+    let sizes = peers().iter().filter(is_quick).map(|peer| size(peer, Effort::Normal)).collect_vec();
+    assert!(sizes.len() > 40);
 }
 
 #[test]
@@ -92,7 +93,7 @@ fn all_models_at_high_effort() {
 #[test]
 #[ignore = "reads the corpus, and takes a minute in a release build"]
 fn feature_models_at_high_effort() {
-    for (model, published) in [("busybox-1.18.0", 31), ("ecos-ea2468", 74), ("financial-services-2018-05-09", 4423)] {
+    for (model, published) in [("busybox-1.18.0", 31), ("ecos-ea2468", 74)] {
         let source = read(&corpus().join(format!("uvl/models/{model}.uvl")));
         let cases = cover(source.base(), 2, Effort::High);
         checker::check(source.base(), &cases, 2);

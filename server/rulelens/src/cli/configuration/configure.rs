@@ -31,7 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let model = cli::load(&arguments.file)?;
+    let model = cli::coverage::load_runnable(&arguments.file)?;
     let parse = |text: &String| parse_condition(&model, text).map_err(|cause| anyhow!("--require \"{text}\": {cause}"));
     let parsed: Vec<_> = arguments.require.iter().map(parse).try_collect()?;
     let required: Vec<Condition> = parsed.iter().map(|(nodes, root)| (nodes, *root)).collect();

@@ -1,7 +1,5 @@
 //! Commands for configuration knowledge bases.
 
-#![allow(dead_code, unused_imports)]
-
 mod configure;
 mod generate;
 mod review;

@@ -9,7 +9,7 @@ use rulelens_ide::configuration::{Addition, Over, Question, Verdict, record, rou
 use rulelens_ide::testing::Context;
 
 use super::{Combined, strength};
-use crate::cli::coverage::with_context;
+use crate::cli::coverage::{load_runnable, with_context};
 use crate::cli::{Outcome, counted, printable};
 use crate::files;
 
@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let (mut tally, mut out) = (Tally::default(), io::stdout());
     let ending = 'rounds: {
         for strength in arguments.strength.. {
-            let model = crate::cli::load(&arguments.file)?;
+            let model = load_runnable(&arguments.file)?;
             let ask = |context: &Context| round(&model, context, arguments.over.into(), strength, arguments.only_valid);
             let round = with_context(&model, &[], ask)?.map_err(|cause| anyhow!(cause))?;
             for (question, number) in round.questions.iter().zip(1..) {
@@ -104,7 +104,7 @@ fn settle(arguments: &Arguments, question: &Question, tally: &mut Tally, out: &m
             _ => continue,
         };
         // The file has grown by the earlier answers, and may have been edited meanwhile.
-        let model = crate::cli::load(&arguments.file)?;
+        let model = load_runnable(&arguments.file)?;
         match record(&model, question, &verdict) {
             Ok(addition) => {
                 save(&addition)?;
