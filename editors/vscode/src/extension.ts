@@ -4,6 +4,7 @@ import { registerCommands } from "./commands";
 import { presentCases } from "./coverage/cases";
 import { registerStatus } from "./coverage/status";
 import { registerPages } from "./pages";
+import { registerReview } from "./review/review";
 import { Server } from "./server";
 import { registerTesting } from "./testing/explorer";
 import { reportVisibleRanges } from "./viewport";
@@ -20,6 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands(server, context.extensionUri),
     registerDmnTables(server, context.extensionUri),
     registerPages(server),
+    registerReview(server, context.extensionUri),
     registerStatus(server),
     registerTesting(server),
     registerViews(server, context.extensionUri),
