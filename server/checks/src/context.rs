@@ -7,6 +7,7 @@ use rulelens_model::{Code, Diagnostic, ItemId, NameId, RuleBase, Vertex, Witness
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::agenda::Territory;
+use crate::codes::cycle;
 use crate::crowd::Crowds;
 
 /// Each rule that never fires, with the dead rule that this goes back to: itself, or one upstream.
@@ -87,7 +88,7 @@ impl<'a> Context<'a> {
 
     /// Whether an item gets verdicts of its own.
     pub(crate) fn judges(&self, item: ItemId) -> bool {
-        !self.base.dialect.structural.contains(&item) && self.has_meaning(Vertex::Item(item))
+        !self.base.dialect.structural.contains(&item) && self.is_tractable(Vertex::Item(item))
     }
 
     /// Whether an item, or a part of it, may be called redundant.
@@ -95,8 +96,9 @@ impl<'a> Context<'a> {
         self.judges(item) && !self.kept.contains(&item) && !self.dead.contains_key(&item)
     }
 
-    pub(crate) fn has_meaning(&self, vertex: Vertex) -> bool {
-        self.base.cycle(vertex).is_none_or(|cycle| cycle.negation.is_none())
+    /// Whether it is on no cycle that lacks a meaning or is too large.
+    pub(crate) fn is_tractable(&self, vertex: Vertex) -> bool {
+        self.base.cycle(vertex).is_none_or(|cycle| cycle.negation.is_none() && !cycle::is_too_large(cycle))
     }
 
     /// The dead rules that conclude these names. Taking them as given keeps each proof in a dead chain one step long.

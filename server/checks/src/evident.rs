@@ -4,20 +4,24 @@
 use itertools::Itertools;
 use rulelens_engine::{Column, Evaluator, Facts, Lanes, Overlay, Store, Words};
 use rulelens_logic::representative;
-use rulelens_model::{Block, Expr, Item, ItemId, NameId, NodeId, RuleBase, Type, Value, ValueSet, Vertex};
+use rulelens_model::{Block, Expr, Item, ItemId, NameId, NodeId, Quantifier, RuleBase, Type, Value, ValueSet, Vertex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::context::Context;
 use crate::crowd::is_large;
 
-/// Whether the condition joins, with `and`, `or` and `not`, tests that can each go either way, of different findings
-/// that no constraint bears on. Then it can be true, and each of its parts makes a difference.
+/// Whether the condition joins, with `and`, `or`, `not` and `N of`, tests that can each go either way, of different
+/// findings that no constraint bears on. Then it can be true, and each of its parts makes a difference.
 pub(crate) fn is_free_choice(base: &RuleBase, item: &Item) -> bool {
     let mut tested = SmallVec::<[NameId; 8]>::new();
     let mut pending = SmallVec::<[NodeId; 8]>::from_iter(item.condition());
     while let Some(node) = pending.pop() {
-        if let expr @ (Expr::And(_) | Expr::Or(_) | Expr::Not(_)) = &item.nodes[node].expr {
+        let expr = &item.nodes[node].expr;
+        let is_reachable = |bound: &u32| (1..=expr.operands().len()).contains(&(*bound as usize));
+        if matches!(expr, Expr::And(_) | Expr::Or(_) | Expr::Not(_))
+            || matches!(expr, Expr::Quantified(Quantifier::AtLeast, bound, _) if is_reachable(bound))
+        {
             pending.extend(expr.operands().iter().copied());
             continue;
         }

@@ -111,6 +111,7 @@ impl Batch {
         schedule: &Schedule,
         cases: &[Case],
     ) -> Vec<(usize, Refusal)> {
+        assert!(cases.len() <= Lanes::COUNT, "a batch holds at most {} cases", Lanes::COUNT);
         let mut refusals = Vec::new();
         let mut loaded = IdMap::<NameId, (Lanes, Vec<(Value, usize)>)>::default();
         for (lane, case) in cases.iter().enumerate() {

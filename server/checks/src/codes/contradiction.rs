@@ -115,7 +115,7 @@ pub(crate) fn check(context: Context, rule: ItemId) -> Filing {
     let mut found = Vec::new();
     if context.wants(Code::Contradiction) && context.judges(rule) && !context.dead.contains_key(&rule) {
         let names = base.item(rule).conclusions().iter().map(|conclusion| conclusion.name).unique();
-        let names = names.filter(|&name| !base.is_set(name) && context.has_meaning(Vertex::Name(name))).collect_vec();
+        let names = names.filter(|&name| !base.is_set(name) && context.is_tractable(Vertex::Name(name))).collect_vec();
         let focus = context.crowds.focus(base, rule, |_| false);
         let view = View::from(base).focused(focus.as_ref());
         for &name in &names {

@@ -34,7 +34,21 @@ crate::page::define! {
     PAGE
 }
 
-pub(crate) fn check(base: &RuleBase, cycle: &Cycle) -> Diagnostic {
+/// Each question about a rule on a cycle goes round all of it, so one slip that closes a long chain must not raise them.
+pub(crate) fn is_too_large(cycle: &Cycle) -> bool {
+    cycle.members.len() > 500
+}
+
+pub(crate) fn check(base: &RuleBase, cycle: &Cycle) -> Vec<Diagnostic> {
+    let found = report(base, cycle);
+    let unjudged = (cycle.negation.is_none() && is_too_large(cycle)).then(|| {
+        let message = "the rules of this loop are too many to be checked for other faults until the loop is broken";
+        Diagnostic::new(Code::Undecided, found.subject.clone(), found.span, message)
+    });
+    [found].into_iter().chain(unjudged).collect()
+}
+
+fn report(base: &RuleBase, cycle: &Cycle) -> Diagnostic {
     const MOST_SPELLED: usize = 12;
     let first = cycle.members[0];
     let steps = match cycle.negation {

@@ -70,7 +70,7 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
     let focus = context.crowds.focus(base, rule, |_| false);
     let view = View::from(base).omitting(omitted).focused(focus.as_ref());
     let reach = reach(view, rule);
-    if !reach.iter().all(|&vertex| context.has_meaning(vertex)) {
+    if !reach.iter().all(|&vertex| context.is_tractable(vertex)) {
         return;
     }
     let question = Matters { rule, reach: &reach };

@@ -32,32 +32,33 @@ const CODES: [&str; 16] = [
 
 #[test]
 fn every_fault_is_found_and_none_invented() {
-    compare(SEEDS, Options::EXACT, &[&CODES[..], &blame::CHECKED].concat(), |sample, notes| {
-        let reports = check_text(&sample.printed.text);
-        let found = faults(sample, &reports, notes);
-        let expected = diagnose(sample.base);
-        for fault in &expected {
-            notes.saw(fault.code());
-            if !found.iter().any(|(other, _)| other == fault) {
-                let said = reports.iter().map(describe).join("\n");
-                notes.mismatch(format!("missed {}", fault.code()), format!("{fault:?}; the product says:\n{said}"));
-            }
+    compare(SEEDS, Options::EXACT, &[&CODES[..], &blame::CHECKED].concat(), judge);
+}
+
+pub fn judge(sample: &Sample, notes: &mut Notes) {
+    let reports = check_text(&sample.printed.text);
+    let found = faults(sample, &reports, notes);
+    let expected = diagnose(sample.base);
+    for fault in &expected {
+        notes.saw(fault.code());
+        if !found.iter().any(|(other, _)| other == fault) {
+            let said = reports.iter().map(describe).join("\n");
+            notes.mismatch(format!("missed {}", fault.code()), format!("{fault:?}; the product says:\n{said}"));
         }
-        let has_meaning = Evaluator::new(sample.base).is_some();
-        for (index, (fault, report)) in found.iter().enumerate() {
-            // Beside a cycle without meaning the model cannot judge, but the product may where the cycle has no say.
-            if !expected.contains(fault) && (has_meaning || is_structural(fault) || is_on_illegal_cycle(sample, fault))
-            {
-                notes.mismatch(format!("false {}", report.code), describe(report));
-            } else if has_meaning {
-                witnesses::replay(sample, fault, report, notes);
-                blame::check(sample, fault, report, &expected, notes);
-            }
-            if !matches!(fault, Fault::DanglingCondition(_)) && found[..index].iter().any(|(other, _)| other == fault) {
-                notes.mismatch(format!("repeated {}", report.code), describe(report));
-            }
+    }
+    let has_meaning = Evaluator::new(sample.base).is_some();
+    for (index, (fault, report)) in found.iter().enumerate() {
+        // Beside a cycle without meaning the model cannot judge, but the product may where the cycle has no say.
+        if !expected.contains(fault) && (has_meaning || is_structural(fault) || is_on_illegal_cycle(sample, fault)) {
+            notes.mismatch(format!("false {}", report.code), describe(report));
+        } else if has_meaning {
+            witnesses::replay(sample, fault, report, notes);
+            blame::check(sample, fault, report, &expected, notes);
         }
-    });
+        if !matches!(fault, Fault::DanglingCondition(_)) && found[..index].iter().any(|(other, _)| other == fault) {
+            notes.mismatch(format!("repeated {}", report.code), describe(report));
+        }
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 mod blame;
 mod broken;
+mod chains;
 mod diagnostics;
 mod edits;
 mod evaluation;
@@ -13,5 +14,6 @@ mod known_answers;
 mod paths;
 mod reports;
 mod seeds;
+mod tables;
 mod values;
 mod witnesses;

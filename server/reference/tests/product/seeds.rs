@@ -41,6 +41,15 @@ impl Notes {
 
 /// Fails on any mismatch, and unless all that is `expected` was seen.
 pub fn compare(seeds: u64, options: Options, expected: &[&str], check: impl Fn(&Sample, &mut Notes) + Sync) {
+    compare_on(seeds, |seed| generate(seed, options), expected, check);
+}
+
+pub fn compare_on(
+    seeds: u64,
+    make: impl Fn(u64) -> RuleBase + Sync,
+    expected: &[&str],
+    check: impl Fn(&Sample, &mut Notes) + Sync,
+) {
     let run = |base: &RuleBase, layout: u64, seed: u64| {
         let mut notes = Notes::default();
         let sample = Sample { base, printed: print(base, layout), seed };
@@ -51,15 +60,15 @@ pub fn compare(seeds: u64, options: Options, expected: &[&str], check: impl Fn(&
     };
     let only = variable("RULELENS_SEED");
     let seeds = only.map_or(0..variable("RULELENS_SEEDS").unwrap_or(seeds), |seed| seed..seed + 1);
-    let all: Vec<_> = seeds.into_par_iter().map(|seed| (seed, run(&generate(seed, options), seed, seed))).collect();
+    let all: Vec<_> = seeds.into_par_iter().map(|seed| (seed, run(&make(seed), seed, seed))).collect();
 
     let failures = all.iter().flat_map(|(seed, notes)| notes.mismatches.iter().map(|(kind, _)| (kind, *seed)));
     let kinds = failures.unique().into_group_map().into_iter().sorted().collect_vec();
     for (kind, failing) in &kinds {
-        let size = |seed: &u64| print(&generate(*seed, options), 0).text.len();
+        let size = |seed: &u64| print(&make(*seed), 0).text.len();
         let seed = failing.iter().copied().min_by_key(size).expect("a kind has a failure");
         let fails = |base: &RuleBase, layout| run(base, layout, seed).details(kind).is_some();
-        let base = generate(seed, options);
+        let base = make(seed);
         let layout = if fails(&base, 0) { 0 } else { seed };
         let base = shrink(base, |smaller| fails(smaller, layout));
         let (text, notes) = (print(&base, layout).text, run(&base, layout, seed));
