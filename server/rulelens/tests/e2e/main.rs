@@ -9,6 +9,7 @@ mod dmn;
 mod editing;
 mod explaining;
 mod navigation;
+mod pages;
 mod protocol;
 mod rewriting;
 mod support;
