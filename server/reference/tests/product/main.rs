@@ -3,6 +3,8 @@
 //! `RULELENS_SEEDS=20000` tries more seeds, and `RULELENS_SEED=17` just one. A failure prints, for each kind of
 //! mismatch, the smallest rule base that shows it.
 
+#![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
+
 mod blame;
 mod broken;
 mod chains;

@@ -179,6 +179,8 @@ fn an_editor_gets_the_questions_and_is_sent_the_tests() {
     let refused = editor.request("rulelens/recordVerdict", verdict(json!({"kind": "fail", "right": "city and"})));
     assert!(refused["refused"].is_string(), "{refused}");
     editor.request("rulelens/recordVerdict", verdict(json!({"kind": "pass"})));
+    let sent = editor.wait_for("workspace/applyEdit");
+    editor.apply(CAR, &sent["edit"]);
     assert!(
         editor.text(CAR).contains(&format!("test reviewed_1:\n  {}\n  expect", question["subject"].as_str().unwrap()))
     );
