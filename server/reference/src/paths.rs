@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::{Conclusion, Cond, Expr, Facts, Name, Quantifier, Role, RuleBase, Value};
+use crate::{Conclusion, Cond, Expr, Facts, Name, Quantifier, Role, RuleBase, Type, Value};
 
 pub struct Paths<'a> {
     base: &'a RuleBase,
@@ -41,10 +41,16 @@ impl<'a> Paths<'a> {
         }
     }
 
-    /// The values that a name is given, or just `None` if one is computed.
+    /// The values that a name is given or declared to have, or just `None` if one is computed.
     fn nodes(&self, name: Name) -> Vec<Option<Value>> {
         let conclusions = self.base.conclusions().filter(|conclusion| conclusion.name == name);
-        let nodes = conclusions.map(|conclusion| constant(&conclusion.value)).sorted().dedup().collect_vec();
+        let given = conclusions.map(|conclusion| constant(&conclusion.value)).collect_vec();
+        let declared = match self.base.declaration(name).map(|declaration| &declaration.ty) {
+            Some(Type::Listed(values) | Type::Set(values)) => values.clone(),
+            Some(Type::YesNo) => vec![Value::TRUE],
+            _ => Vec::from_iter(given.contains(&Some(Value::FALSE)).then_some(Value::TRUE)),
+        };
+        let nodes = given.into_iter().chain(declared.into_iter().map(Some)).sorted().dedup().collect_vec();
         if nodes.contains(&None) { vec![None] } else { nodes }
     }
 

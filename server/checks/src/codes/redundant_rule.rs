@@ -1,7 +1,9 @@
 use itertools::Itertools;
 use rulelens_engine::{Evaluator, Facts, Logic, Omission, Omissions, Overlay, View};
 use rulelens_logic::{And, Holds, Not, Question, Verdict};
-use rulelens_model::{Block, Change, Code, Diagnostic, Item, ItemId, Message, Related, Vertex, message};
+use rulelens_model::{
+    Block, Change, Code, Diagnostic, Item, ItemId, ItemKind, Message, Related, RuleBase, Vertex, message,
+};
 
 use super::undecided;
 use crate::context::{Context, DeadRules, is_impossible};
@@ -98,6 +100,9 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
             return;
         }
     }
+    if may_preempt_broken_rule(base, rule) {
+        return;
+    }
     // An earlier removal can let a rule of a block, or a default, step in. The fix must be safe without that too.
     let mut others = reach.iter().filter_map(|vertex| vertex.as_name()).flat_map(|name| view.concluders(name));
     let can_step_in = |&other: &ItemId| base.item(other).as_rule().is_none_or(|rule| rule.block != Block::Outside);
@@ -126,6 +131,19 @@ fn reach(view: View, rule: ItemId) -> Vec<Vertex> {
     reach.sort_by_key(|&vertex| (base.rank(vertex), vertex));
     reach.dedup();
     reach
+}
+
+/// Whether a broken statement stands among the later rules of its block, or right after them.
+fn may_preempt_broken_rule(base: &RuleBase, rule: ItemId) -> bool {
+    if base.item(rule).as_rule().is_none_or(|rule| rule.block == Block::Outside) {
+        return false;
+    }
+    let last = std::iter::successors(Some(rule), |&previous| base.follower(previous)).last().unwrap_or(rule);
+    let later = || base.items().filter(|(id, _)| base.position(*id) > base.position(rule));
+    let is_broken = |item: &Item| matches!(item.kind, ItemKind::Broken(_));
+    let sound = later().filter(|(_, item)| !is_broken(item)).map(|(id, _)| base.position(id));
+    let end = sound.filter(|&position| position > base.position(last)).min().unwrap_or(u64::MAX);
+    later().any(|(id, item)| is_broken(item) && base.position(id) < end)
 }
 
 /// A single rule that fires whenever this one does, and gives all that it gives. A duplicate is preferred.
@@ -167,8 +185,16 @@ fn several_stand_ins(context: Context, view: View, rule: ItemId, blamed: Vec<Ite
     let base = view.base;
     let is_stand_in = |other: &ItemId| shares_name(base.item(rule), base.item(*other));
     let mut stand_ins = blamed.iter().copied().filter(is_stand_in).collect_vec();
-    let defaults = base.item(rule).conclusions().iter().flat_map(|given| view.concluders(given.name));
-    let defaults = defaults.copied().filter(|&other| base.item(other).as_rule().is_none()).unique().collect_vec();
+    let others = base.item(rule).conclusions().iter().flat_map(|given| view.concluders(given.name)).copied();
+    let others = others.filter(|&other| other != rule && !blamed.contains(&other)).unique();
+    let (rules, defaults): (Vec<ItemId>, Vec<ItemId>) = others.partition(|&other| base.item(other).as_rule().is_some());
+    // A rule that bears on the others may stand in unblamed: when it does not fire, that makes one of them fire.
+    let bears_on_others = |&other: &ItemId| {
+        let item = base.item(other);
+        (item.conclusions().len() > 1 || base.follower(other).is_some())
+            && conclusions_given(item, base.item(rule)).contains(&true)
+    };
+    stand_ins.extend(rules.into_iter().filter(bears_on_others));
     let may_step_in = |default: &Item| {
         let is_computed = |item: &Item| item.conclusions().iter().any(|given| item.constant(given).is_none());
         is_computed(default)

@@ -64,7 +64,7 @@ fn a_wrong_type_or_name_invents_no_fault() {
 fn a_broken_statement_hides_no_unrelated_fault() {
     compare(SEEDS / 20, OPTIONS, &[], |sample, notes| {
         let text = &sample.printed.text;
-        let broken = check_text(&format!("{text}if elsewhere and then unrelated\n"));
+        let broken = check_text(&format!("{text}assert apart: true\nif elsewhere and then unrelated\n"));
         for report in check_text(text) {
             if !broken.iter().any(|other| (other.code, &other.at) == (report.code, &report.at)) {
                 notes.mismatch(format!("{} is hidden", report.code), describe(&report));
