@@ -2,7 +2,7 @@ use itertools::Itertools;
 use rulelens_engine::{Evaluator, Facts, Logic, Omission, Omissions, Overlay, View};
 use rulelens_logic::{And, Holds, Not, Question, Verdict};
 use rulelens_model::{
-    Block, Change, Code, Diagnostic, Item, ItemId, ItemKind, Message, Related, RuleBase, Vertex, message,
+    Block, Change, Code, Conclusion, Diagnostic, Item, ItemId, ItemKind, Message, Related, RuleBase, Vertex, message,
 };
 
 use super::undecided;
@@ -188,13 +188,16 @@ fn several_stand_ins(context: Context, view: View, rule: ItemId, blamed: Vec<Ite
     let others = base.item(rule).conclusions().iter().flat_map(|given| view.concluders(given.name)).copied();
     let others = others.filter(|&other| other != rule && !blamed.contains(&other)).unique();
     let (rules, defaults): (Vec<ItemId>, Vec<ItemId>) = others.partition(|&other| base.item(other).as_rule().is_some());
-    // A rule that bears on the others may stand in unblamed: when it does not fire, that makes one of them fire.
+    // A rule that bears on the others may stand in unblamed: when it does not fire, that changes which of them do.
+    let is_on_cycle = |given: &Conclusion| base.cycle(Vertex::Name(given.name)).is_some();
+    let is_on_cycle = base.item(rule).conclusions().iter().any(is_on_cycle);
     let bears_on_others = |&other: &ItemId| {
         let item = base.item(other);
-        (item.conclusions().len() > 1 || base.follower(other).is_some())
-            && conclusions_given(item, base.item(rule)).contains(&true)
+        let has_more_effects = item.conclusions().len() > 1 || base.follower(other).is_some();
+        is_on_cycle || has_more_effects && conclusions_given(item, base.item(rule)).contains(&true)
     };
-    stand_ins.extend(rules.into_iter().filter(bears_on_others));
+    let needs_its_own_result = stand_ins.is_empty() && base.cycle(Vertex::Item(rule)).is_some();
+    stand_ins.extend(rules.into_iter().filter(bears_on_others).filter(|_| !needs_its_own_result));
     let may_step_in = |default: &Item| {
         let is_computed = |item: &Item| item.conclusions().iter().any(|given| item.constant(given).is_none());
         is_computed(default)
@@ -203,9 +206,7 @@ fn several_stand_ins(context: Context, view: View, rule: ItemId, blamed: Vec<Ite
     };
     stand_ins.extend(defaults.into_iter().filter(|&default| may_step_in(base.item(default))));
     let reason = match stand_ins.as_slice() {
-        [] if base.cycle(Vertex::Item(rule)).is_some() => {
-            " is redundant: it concludes only what it already needs to fire".into()
-        }
+        [] if needs_its_own_result => " is redundant: it concludes only what it already needs to fire".into(),
         [] => " is redundant: removing it changes no result".into(),
         _ => message![
             " is covered by ",

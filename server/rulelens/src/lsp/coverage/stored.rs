@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
+use parking_lot::Mutex;
 use rulelens_ide::Project;
 use rulelens_ide::testing::run::{FOLDER, Run, stored_path};
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,9 @@ pub struct Summary {
     text: String,
 }
 
+/// Held from reading or making a run to adopting it, so that what was read earlier cannot replace a newer run.
+static STORE: Mutex<()> = Mutex::new(());
+
 pub fn register(routes: &mut Routes) {
     routes.on_project(load);
     // An editor may report only the folder when it comes and goes with its content.
@@ -45,6 +49,7 @@ fn changed(session: &Session, path: &Path) -> Result<()> {
 }
 
 fn load(session: &Session, root: &Path) -> Result<()> {
+    let _turn = STORE.lock();
     let run = io::read_run(root).unwrap_or_else(|error| {
         session.show(MessageType::Warning, format!("{error:#}"));
         None
@@ -55,6 +60,7 @@ fn load(session: &Session, root: &Path) -> Result<()> {
 
 /// Makes it the project's last run, and stores it.
 pub fn keep(session: &Session, root: &Path, run: Arc<Run>) {
+    let _turn = STORE.lock();
     adopt(session, root, Some(run.clone()));
     if let Err(error) = io::write_run(root, &run) {
         session.show(MessageType::Warning, format!("The run is not stored: {error:#}"));
