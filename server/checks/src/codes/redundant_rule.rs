@@ -133,6 +133,18 @@ fn reach(view: View, rule: ItemId) -> Vec<Vertex> {
     reach
 }
 
+/// For each broken statement, the nearest rule of a block before it. No dependency ties the two, so whenever the
+/// statement comes or goes, that block must be judged again.
+pub(crate) fn rules_before_broken(base: &RuleBase) -> Vec<ItemId> {
+    let broken = base.items_in_order(|item| matches!(item.kind, ItemKind::Broken(_)));
+    if broken.is_empty() {
+        return Vec::new();
+    }
+    let in_blocks = base.items_in_order(|item| item.as_rule().is_some_and(|rule| rule.block != Block::Outside));
+    let before = |id| in_blocks[..in_blocks.partition_point(|&rule| base.position(rule) < base.position(id))].last();
+    broken.into_iter().filter_map(before).copied().dedup().collect()
+}
+
 /// Whether a broken statement stands among the later rules of its block, or right after them.
 fn may_preempt_broken_rule(base: &RuleBase, rule: ItemId) -> bool {
     if base.item(rule).as_rule().is_none_or(|rule| rule.block == Block::Outside) {

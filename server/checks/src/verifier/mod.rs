@@ -65,6 +65,8 @@ pub struct Verifier {
     pending: Pending,
     agenda: Agenda,
     crowds: Crowds,
+    /// As of the last agenda, rules whose blocks a broken statement may be part of.
+    near_broken: Vec<ItemId>,
     /// As of the last look at the edits.
     validity: Option<Validity>,
 }

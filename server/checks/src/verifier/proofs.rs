@@ -11,8 +11,8 @@ use rulelens_model::{ItemId, NameId, Role, RuleBase, Vertex};
 use super::{Pending, Stage, Verifier};
 use crate::agenda::{Agenda, Group, Territory};
 use crate::codes::{
-    ambiguity, contradiction, dead_rule, failed_assertion, finding_values, missing_rule, unreachable_class,
-    unused_finding, useless_conclusion,
+    ambiguity, contradiction, dead_rule, failed_assertion, finding_values, missing_rule, redundant_rule,
+    unreachable_class, unused_finding, useless_conclusion,
 };
 use crate::context::Context;
 use crate::crowd::Crowds;
@@ -24,18 +24,21 @@ const CHUNK: usize = 1024;
 impl Verifier {
     pub(super) fn plan(&mut self, base: &RuleBase, limits: Limits) -> Option<Stage> {
         self.prover.prepare(base, u32::MAX, limits);
+        let near_broken = redundant_rule::rules_before_broken(base);
         let Pending { sources, guarded, abandoned, revisited, .. } = &self.pending;
         let mut agenda = match self.validity {
             Some(Validity::Impossible(_)) => Agenda::default(),
             _ => {
-                let unfinished = revisited.iter().copied().chain(abandoned.iter().flat_map(Agenda::unfinished));
+                let rechecked = near_broken.iter().chain(&self.near_broken).map(|&rule| Vertex::Item(rule));
+                let unfinished =
+                    revisited.iter().copied().chain(rechecked).chain(abandoned.iter().flat_map(Agenda::unfinished));
                 Agenda::new(base, sources, guarded, unfinished, limits)
             }
         };
         if limits.is_cancelled() {
             return None;
         }
-        self.pending = Pending::default();
+        (self.pending, self.near_broken) = (Pending::default(), near_broken);
         agenda.untied.drain(..).for_each(|name| self.verdicts.file((Topic::Values(name), Vec::new())));
         let rules = agenda.groups.iter().flat_map(|group| group.rules.iter().copied()).collect_vec();
         self.equivalences.forget(&rules);
