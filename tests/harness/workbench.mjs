@@ -140,7 +140,7 @@ export class Workbench {
   }
 
   lens(text) {
-    return this.editor.locator(".codelens-decoration > *", { hasText: text }).first();
+    return this.editor.locator(".codelens-decoration > :visible", { hasText: text }).first();
   }
 
   status(text) {
