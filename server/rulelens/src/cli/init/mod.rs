@@ -29,7 +29,7 @@ pub fn run(Arguments { folder }: Arguments) -> Result<Outcome> {
     ensure!(taken.is_empty(), "nothing was written, because this would replace {taken}");
     fs::create_dir_all(&folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
     for (path, (_, text)) in paths.iter().zip(STARTER) {
-        files::write_bytes(path, text.as_bytes())?;
+        files::create(path, text.as_bytes())?;
     }
     let rules = files::shown(&paths[0]);
     print(|out| {

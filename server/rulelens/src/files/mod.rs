@@ -1,0 +1,89 @@
+//! Reading and naming files.
+
+mod writing;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use encoding_rs::UTF_8;
+use itertools::Itertools;
+use rulelens_ide::Disk;
+use rulelens_ide::syntax::{MAX_FILE_BYTES, normalize};
+
+pub use self::writing::{create, until_undisturbed, write_bytes, write_text};
+pub use crate::search::rule_files;
+
+pub struct FileSystem;
+
+impl Disk for FileSystem {
+    fn read(&self, path: &Path) -> Result<String, String> {
+        if path.is_relative() {
+            return Err("a file that was never saved has no folder to look in".into());
+        }
+        decode(&read_bytes(path)?)
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(|_| folder.is_absolute());
+        entries.map(|entry| entry.path()).sorted().collect()
+    }
+}
+
+/// The text of a rule file, without its byte-order mark.
+pub fn read(path: &Path) -> Result<String> {
+    FileSystem.read(&absolute(path)).map_err(|cause| cannot_read(path, &cause))
+}
+
+pub fn cannot_read(path: &Path, cause: &str) -> anyhow::Error {
+    anyhow::anyhow!("cannot read {}: {cause}", shown(path))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+    // Opening a pipe or a device could block for ever.
+    let metadata = fs::metadata(path).map_err(|error| describe(&error))?;
+    if !metadata.is_file() {
+        return Err(if metadata.is_dir() { "it is a folder" } else { "it is not an ordinary file" }.into());
+    }
+    if metadata.len() > MAX_FILE_BYTES as u64 {
+        return Err(format!("it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20));
+    }
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).map_err(|error| describe(&error))?;
+    Ok(bytes)
+}
+
+fn describe(error: &io::Error) -> String {
+    if error.kind() == io::ErrorKind::NotFound { "there is no such file".into() } else { error.to_string() }
+}
+
+fn decode(bytes: &[u8]) -> Result<String, String> {
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    if is_malformed {
+        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+        return Err(format!("line {line} is not valid {}; save the file as UTF-8", encoding.name()));
+    }
+    Ok(text.into_owned())
+}
+
+static CURRENT_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+
+/// Without `.` and `..`, and without following links, as imports are resolved.
+pub fn absolute(path: &Path) -> PathBuf {
+    normalize(&CURRENT_FOLDER.join(path))
+}
+
+/// Relative to the current folder, if it is inside it.
+pub fn shown(path: &Path) -> String {
+    let inside = path.strip_prefix(&*CURRENT_FOLDER).ok().filter(|_| CURRENT_FOLDER.parent().is_some());
+    match inside.unwrap_or(path).display().to_string() {
+        text if text.is_empty() => ".".into(),
+        text => text,
+    }
+}
