@@ -1,16 +1,16 @@
-//! Diagnostics, hovers and fixes as someone types.
+//! Diagnostics and hovers as someone types.
 
 use serde_json::{Value, json};
 
 use crate::check::{CLEAN, CONTRADICTION, DEAD, LIBRARY, USES_LEFT, USES_RIGHT};
-use crate::rewriting::{FIXED, REDUNDANT, UNTIDY};
+use crate::rewriting::REDUNDANT;
 use crate::support::{Editor, Sandbox};
 
-const MAIN: &str = "main [é].rulebase";
+pub const MAIN: &str = "main [é].rulebase";
 const LIB: &str = "lib.rulebase";
-const NONE: [&str; 0] = [];
+pub const NONE: [&str; 0] = [];
 
-fn with_open(text: &str, test: impl FnOnce(&mut Editor, &Sandbox)) {
+pub fn with_open(text: &str, test: impl FnOnce(&mut Editor, &Sandbox)) {
     let sandbox = Sandbox::new(&[(MAIN, text)]);
     let mut editor = Editor::start(&sandbox);
     editor.open(MAIN);
@@ -174,54 +174,6 @@ fn hover_gives_type_documentation_and_what_is_opaque() {
             assert!(editor.hover(MAIN, "> 7").contains("opaque") && !editor.hover(MAIN, "> 99").contains("opaque"));
         },
     );
-}
-
-#[test]
-fn quick_fixes_mend_their_faults() {
-    let typo = "finding fever\nclass c\nif feevr then c\n";
-    for (text, at, title, result) in [
-        (typo, "feevr", "Change to `fever`", "if fever then c"),
-        (REDUNDANT, "if a and b", "Remove", "if a then c\nif b and"),
-        (CONTRADICTION, "rule reject", "Add this case", "test reject_young_contradiction:\n  given age = "),
-        (DEAD, "if a and not", "Allow `dead-rule`", "c\n# rulelens: allow(dead-rule)\nif a and not a"),
-        (&format!("# rulelens: allow(cycle)\n{CLEAN}"), "cycle", "Remove", CLEAN),
-    ] {
-        with_open(text, |editor, _| {
-            let action = editor.action(MAIN, at, title);
-            editor.apply(MAIN, &action["edit"]);
-            assert!(editor.text(MAIN).contains(result), "{}", editor.text(MAIN));
-            let is_gone = editor.diagnostics(MAIN).iter().all(|it| it["code"] != action["diagnostics"][0]["code"]);
-            assert_eq!(is_gone, text != CONTRADICTION, "{title}");
-        });
-    }
-}
-
-#[test]
-fn fix_all_does_what_the_command_line_does() {
-    with_open(REDUNDANT, |editor, _| {
-        let mut params = editor.document(MAIN);
-        params["range"] = editor.range_of(MAIN, "finding");
-        params["context"] = json!({"diagnostics": [], "only": ["source.fixAll"]});
-        let on_save = editor.request("textDocument/codeAction", params.clone());
-        let command = editor.action(MAIN, "if a and b", "Apply all safe fixes")["command"].clone();
-        editor.execute(&command);
-        assert_eq!(editor.wait_for("workspace/applyEdit")["edit"], on_save[0]["edit"]);
-        editor.apply(MAIN, &on_save[0]["edit"]);
-        assert_eq!(editor.text(MAIN), FIXED);
-        assert_eq!(editor.request("textDocument/codeAction", params), json!([]));
-    });
-}
-
-#[test]
-fn formatting_does_what_the_command_line_does() {
-    with_open(UNTIDY, |editor, sandbox| {
-        let mut params = editor.document(MAIN);
-        params["options"] = json!({"tabSize": 4, "insertSpaces": true});
-        let edits = editor.request("textDocument/formatting", params);
-        editor.apply(MAIN, &edits);
-        sandbox.run(&["fmt"]);
-        assert_eq!((editor.text(MAIN), edits.as_array().map(Vec::len)), (sandbox.read(MAIN).as_str(), Some(2)));
-    });
 }
 
 #[test]

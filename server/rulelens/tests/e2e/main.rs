@@ -1,6 +1,7 @@
 //! The real binary, driven as a shell and an editor would drive it.
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
+mod abuse;
 mod check;
 mod clips;
 mod configuration;
@@ -8,6 +9,7 @@ mod coverage;
 mod dmn;
 mod editing;
 mod explaining;
+mod fixing;
 mod navigation;
 mod pages;
 mod protocol;

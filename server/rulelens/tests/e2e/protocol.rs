@@ -1,6 +1,8 @@
 //! The server under an editor that misbehaves, or dies.
 
+use std::io::Write;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -12,7 +14,13 @@ const CLEAN: &str = "finding fever\nclass ill\nif fever then ill\n";
 fn exit_status(editor: &mut Editor) -> Option<i32> {
     // Waiting would close the server's input, which is a reason of its own to exit.
     let _input = editor.server.stdin.take();
-    editor.server.wait().unwrap().code()
+    for _ in 0..6000 {
+        if let Some(status) = editor.server.try_wait().unwrap() {
+            return status.code();
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    panic!("the server is still running");
 }
 
 #[test]
@@ -101,6 +109,47 @@ fn a_proof_without_end_holds_up_nothing_and_an_edit_cancels_it() {
     assert!(editor.diagnostics("other.rulebase").is_empty());
     editor.edit(MAIN, &json!({"start": {"line": 0, "character": 0}, "end": {"line": 9999, "character": 0}}), CLEAN);
     assert!(editor.diagnostics(MAIN).is_empty());
+}
+
+#[test]
+fn an_editor_that_dies_during_endless_work_leaves_no_orphan() {
+    let sandbox = Sandbox::new(&[(MAIN, &pigeonhole()), ("rulelens.toml", "[proof]\nbudget = 1000000000000")]);
+    let mut editor = Editor::start(&sandbox);
+    editor.open(MAIN);
+    editor.ask(
+        "workspace/executeCommand",
+        json!({"command": "rulelens.fixAll", "arguments": [{"uri": sandbox.uri(MAIN)}]}),
+    );
+    editor.wait(|message| message["params"]["value"]["cancellable"] == true);
+    // It dies in the middle of a message.
+    editor.server.stdin.take().unwrap().write_all(b"Content-Length: 99\r\n\r\n{").unwrap();
+    assert_eq!(exit_status(&mut editor), Some(1));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_idle_server_sleeps() {
+    let sandbox =
+        Sandbox::new(&[(MAIN, "import \"lib.rulebase\"\ntest t: given fever expect ill"), ("lib.rulebase", CLEAN)]);
+    // Without capabilities, it also watches the disk itself.
+    let mut editor = Editor::start_with(&sandbox, |params| params["capabilities"] = json!({}));
+    editor.open(MAIN);
+    editor.request("rulelens/runTests", json!({"uri": sandbox.uri(MAIN)}));
+    editor.replace(MAIN, "given", "given ");
+    editor.diagnostics(MAIN);
+    // A thread that spins is never asleep, and one that polls is switched to again and again.
+    let activity = || {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", editor.server.id())).unwrap().flatten();
+        let statuses: String = threads.flat_map(|it| std::fs::read_to_string(it.path().join("status"))).collect();
+        let lines = statuses.lines().filter(|line| line.starts_with("State") || line.contains("ctxt_switches"));
+        lines.collect::<String>()
+    };
+    let sleeps_through_a_pause = || {
+        let before = activity();
+        std::thread::sleep(Duration::from_millis(1500));
+        before.contains("sleeping") && !before.contains("running") && activity() == before
+    };
+    assert!((0..40).any(|_| sleeps_through_a_pause()));
 }
 
 #[test]

@@ -129,6 +129,11 @@ impl<'a> Editor<'a> {
         }
     }
 
+    /// Those outside requests are shown or logged.
+    pub fn complaints_of_panics(&self) -> usize {
+        self.unread.iter().filter(|message| message.to_string().contains("a fault of its own")).count()
+    }
+
     fn receive(&mut self) {
         let message = self.incoming.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("{error}: {:?}", self.unread));
         let (params, uri) = (&message["params"], message["params"]["uri"].as_str().unwrap_or_default().to_string());
