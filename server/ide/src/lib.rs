@@ -11,6 +11,7 @@ pub use rulelens_testing as testing;
 mod action;
 mod allow;
 pub mod configuration;
+mod counting;
 pub mod coverage;
 mod disk;
 pub mod dmn;
@@ -30,6 +31,7 @@ pub mod views;
 mod workspace;
 
 pub use action::{Action, ActionKind, Command, Lens};
+pub use counting::counted;
 pub use disk::Disk;
 pub use document::{Model, Target};
 pub use format::Format;

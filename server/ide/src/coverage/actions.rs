@@ -13,7 +13,8 @@ use rulelens_testing::run::Outcome;
 use rulelens_testing::suite::Suite;
 use rulelens_testing::{Context, Rules, generate};
 
-use super::wording::{as_test, counted};
+use super::wording::as_test;
+use crate::counted;
 use crate::document::touch;
 use crate::{Action, Command, Model, Project};
 

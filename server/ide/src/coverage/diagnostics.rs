@@ -9,8 +9,7 @@ use rulelens_testing::suite::table_path;
 use rustc_hash::FxHashSet;
 
 use super::lenses::is_test;
-use super::wording::counted;
-use crate::{Model, Project};
+use crate::{Model, Project, counted};
 
 /// How many rules get hints. More would slow typing, and the lenses tell of all.
 const MOST_HINTED: usize = 1000;

@@ -6,7 +6,7 @@ use rulelens_model::{ItemId, NameId, Role, Value};
 use rulelens_testing::run::{Figures, LastRun, Outcome};
 
 use super::lenses::{firing, summary};
-use super::wording::{counted, grouped};
+use crate::counting::{counted, grouped};
 use crate::{Model, Project, Target, markdown};
 
 const MOST_VALUES: usize = 12;
@@ -47,7 +47,9 @@ fn about_name(project: &Project, name: NameId) -> Vec<String> {
         figures.counts.iter().find(|(own, _)| *own == spelt).map(|(_, count)| share(last, *count))
     };
     let stale = || last.filter(|_| figures.is_none()).map(|_| "stale, as the rules have changed since".to_string());
-    let mut sections = vec![paths(project, &graph::Target::Name(name))];
+    // Feature and parameter models have no paths to count.
+    let has_rules = base.items().any(|(_, item)| !item.conclusions().is_empty());
+    let mut sections = Vec::from_iter(has_rules.then(|| paths(project, &graph::Target::Name(name))));
     if base.is_finding(name) {
         sections.extend(concluded(&Some(Value::TRUE)).map(|share| coverage_line(Some(format!("true in {share}")))));
         return sections;

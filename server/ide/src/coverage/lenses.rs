@@ -7,7 +7,7 @@ use rulelens_model::{Item, ItemId, ItemKind, Message};
 use rulelens_testing::run::{Figures, LastRun, RuleFigures};
 
 use super::figures::RuleCoverage;
-use super::wording::{counted, grouped};
+use crate::counting::{counted, grouped};
 use crate::{Command, Lens, Model, Project};
 
 pub const RUN_TESTS: &str = "rulelens.runTests";
@@ -54,7 +54,7 @@ fn above_rule(model: &Model, last: Option<&LastRun>, rule: ItemId) -> Command {
 /// "fired in 12 of 40 cases · 3 of 4 conditions covered", or "never fired".
 pub(super) fn summary(model: &Model, last: &LastRun, rule: ItemId, figures: &RuleFigures) -> String {
     let coverage = RuleCoverage::new(model.base(), rule, figures);
-    match coverage.conditions.len() as u64 {
+    match coverage.conditions.len() {
         conditions @ 1.. if coverage.fired > 0 => {
             let (covered, conditions) = (coverage.covered_conditions(), counted(conditions, "condition"));
             format!("{} · {covered} of {conditions} covered", firing(last, figures))

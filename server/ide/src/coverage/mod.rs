@@ -25,7 +25,7 @@ pub use hover::hover;
 pub use lenses::{RUN_TESTS, SHOW_CASES, lenses};
 pub use listing::{Whereabouts, first_rows, whereabouts};
 pub use pruning::{Pruned, PruningError, Round, prune};
-pub use wording::{as_test, counted, obstacle};
+pub use wording::{as_test, obstacle};
 
 use crate::{Model, Project};
 

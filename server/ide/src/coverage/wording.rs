@@ -6,23 +6,6 @@ use rulelens_testing::variant::{Difference, Distinction};
 
 use crate::Model;
 
-/// "1 case", "1,200 cases".
-pub fn counted(count: u64, noun: &str) -> String {
-    let ending = if count == 1 {
-        ""
-    } else if noun.ends_with('s') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{} {noun}{ending}", grouped(count))
-}
-
-pub(super) fn grouped(count: u64) -> String {
-    let digits = count.to_string();
-    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
-}
-
 /// The body of a test that passes on the original and fails on the variant.
 pub fn as_test(model: &Model, difference: &Difference) -> String {
     let base = model.base();

@@ -52,10 +52,12 @@ pub fn steps(model: &Model, name: &str, direction: Direction) -> Vec<Step> {
     let through = RuleBase::reach([Vertex::Name(start)], hidden).into_iter().filter_map(Vertex::as_name);
     let found = through.flat_map(links_of).filter(|(_, (name, ..))| is_shown(base, *name)).collect_vec();
     let by_name = found.iter().into_group_map_by(|(_, (name, ..))| *name);
+    // Editors speak of callers and calls, so each row says what is meant.
+    let way = if direction == Direction::LeadsTo { "concluded by" } else { "tested by" };
     let step = |name: NameId| {
         let (entry, links) = (name_entry(model, name)?, &by_name[&name]);
         let rules = links.iter().map(|(rule, _)| model.mention(*rule).replace('`', "")).unique().collect_vec();
-        let detail = format!("{} · by {}", entry.detail, model.render(&Message::list(rules)));
+        let detail = format!("{way} {} · {}", model.render(&Message::list(rules)), entry.detail);
         let places = links.iter().filter_map(|(_, used)| Some(written(model, *used)?.place)).dedup().collect();
         Some(Step { entry: Entry { detail, ..entry }, places })
     };

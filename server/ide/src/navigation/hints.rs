@@ -4,13 +4,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use itertools::Itertools;
-use rulelens_model::Role;
 use rulelens_model::graph::{Count, Target};
+use rulelens_model::{Place, Role};
 use rulelens_syntax::{Symbol, Usage};
 
 use super::xml::is_xml;
-use crate::Project;
-use crate::coverage::counted;
+use crate::{Model, Project, counted};
 
 /// A longer number would push the rule out of view.
 const MAX_DIGITS: usize = 9;
@@ -31,16 +30,23 @@ pub fn path_hints(project: &Project, path: &Path, bytes: Range<usize>) -> Vec<(u
     });
     let mut counts = project.coverage.paths.lock();
     let hints = rules.chain(names).filter_map(|(span, target)| {
-        let end = Some(model.locate(span)?.bytes.end).filter(|end| (bytes.start..=bytes.end).contains(end))?;
+        let end = Some(past_type(model, &model.locate(span)?)).filter(|end| (bytes.start..=bytes.end).contains(end))?;
         Some((end, briefly(&counts.to(base, &target))?))
     });
     hints.sorted().collect()
 }
 
+/// The end of the place or, so as not to part a name from its type, of the declaration.
+fn past_type(model: &Model, Place { file, bytes }: &Place) -> usize {
+    let is_typed = model.text(file).and_then(|text| text.get_byte(bytes.end)) == Some(b':');
+    let statement = model.program().filter(|_| is_typed).and_then(|it| it.statements(file, bytes.clone()).pop());
+    statement.map_or(bytes.end, |statement| statement.bytes.end)
+}
+
 fn briefly(count: &Count) -> Option<String> {
     match count {
         Count::Exact(exact) => Some(match exact.to_string() {
-            digits if digits.len() <= MAX_DIGITS => counted(digits.parse().ok()?, "path"),
+            digits if digits.len() <= MAX_DIGITS => counted(digits, "path"),
             digits => format!("{}.{} × 10^{} paths", &digits[..1], &digits[1..2], digits.len() - 1),
         }),
         Count::TooMany => Some("too many paths to count".into()),

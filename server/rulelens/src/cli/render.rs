@@ -84,8 +84,6 @@ pub fn print_diff(out: &mut dyn Write, path: &Path, old: &str, new: &str) -> io:
     TextDiff::from_lines(old, new).unified_diff().header(&name, &name).to_writer(out)
 }
 
-/// "1 error", "2 errors".
 pub fn counted(count: usize, noun: &str) -> String {
-    let plural = if noun.ends_with(['x', 's']) { "es" } else { "s" };
-    format!("{count} {noun}{}", if count == 1 { "" } else { plural })
+    rulelens_ide::counted(count, noun)
 }

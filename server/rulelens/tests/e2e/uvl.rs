@@ -14,7 +14,10 @@ fn a_feature_is_judged_explained_and_found_in_the_editor() {
     let dead = editor.diagnostics("car.uvl").remove(0);
     assert_eq!((&dead["code"], &dead["range"]), (&json!("dead-value"), &editor.range_of("car.uvl", "Radio")));
     assert!(editor.hover("car.uvl", "Engine =>").contains("**core**"));
-    assert!(!editor.hover("car.uvl", "Sun roof").contains("**core**"));
+    let optional = editor.hover("car.uvl", "Sun roof");
+    assert!(!optional.contains("**core**") && !optional.contains("path"), "{optional}");
+    let refusal = editor.refusal("rulelens/runTests", json!({"uri": sandbox.uri("car.uvl")}));
+    assert!(refusal["message"].as_str().unwrap().contains("run `rulelens test car.uvl TABLE`"));
     editor.replace("car.uvl", "!Radio", "Radio");
     assert_eq!(editor.codes("car.uvl"), ["false-optional"]);
 }

@@ -9,6 +9,7 @@ mod values;
 use std::ops::Range;
 use std::path::Path;
 
+use itertools::Itertools;
 use rulelens_model::{Code, Text, Type};
 use rulelens_syntax::{Expected, Program, Wanted};
 
@@ -104,8 +105,8 @@ fn in_program(
     }
     if opener.is_none() && !is_unasked {
         let words = keywords(model, &expected).map(|keyword| Completion::new(keyword, Kind::Keyword));
-        let snippets = snippets::offer(&expected);
-        list.items.extend(words.chain(snippets).filter(|item| typing.query.fit(&item.label).is_some()));
+        let fitting = words.chain(snippets::offer(&expected)).filter(|item| typing.query.fit(&item.label).is_some());
+        list.items.extend(fitting.sorted_by_key(|item| expected.starts_statement.then(|| snippets::rank(&item.label))));
     }
     Some(list)
 }

@@ -26,3 +26,9 @@ pub(super) fn offer(expected: &Expected) -> impl Iterator<Item = Completion> {
         SNIPPETS.into_iter().filter(|(keyword, ..)| expected.starts_statement && expected.keywords.contains(keyword));
     allowed.map(|(_, label, text)| Completion { text: text.into(), ..Completion::new(label, Kind::Snippet) })
 }
+
+/// Of a keyword or a snippet at the start of a statement: the commonest first, and each snippet beside its keyword.
+pub(super) fn rank(label: &str) -> usize {
+    const COMMONEST: [&str; 9] = ["rule", "if", "finding", "class", "test", "constraint", "assert", "default", "first"];
+    COMMONEST.iter().position(|&keyword| label.split(' ').next() == Some(keyword)).unwrap_or(COMMONEST.len())
+}

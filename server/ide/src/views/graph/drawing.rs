@@ -7,10 +7,10 @@ use rulelens_model::graph::{Part, Parts, Shape, Values};
 use rulelens_model::{Expr, Item, ItemId, NameId, NodeId, Role, RuleBase, Severity, Span, Value, ValueSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scope::is_drawn;
+use super::scope::{has_node, is_drawn};
 use super::{Focus, Scope};
 use crate::Model;
-use crate::coverage::counted;
+use crate::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -112,10 +112,10 @@ impl Drawing {
         let mut counts = FxHashMap::default();
         for node in self.nodes.iter_mut().filter(|node| matches!(node.meaning, Meaning::Name(..))) {
             let rules = base.concluders(node.name).iter().chain(base.readers(node.name));
-            let hidden = rules.filter(|&&id| is_drawn(base.item(id)) && !self.of_rule.contains_key(&id));
+            let hidden = rules.filter(|&&id| is_drawn(base, base.item(id)) && !self.of_rule.contains_key(&id));
             let count = *counts.entry(node.name).or_insert_with(|| hidden.unique().count());
             if count > 0 {
-                node.caption = Some(format!("+{}", counted(count as u64, "rule")));
+                node.caption = Some(format!("+{}", counted(count, "rule")));
                 node.notes.push(format!("Rules that test or conclude {} are not drawn.", base.text(node.name)));
             }
         }
@@ -160,7 +160,7 @@ impl Builder<'_> {
                 self.link(source, nodes[place], (id, place), is_dashed);
             }
         }
-        for conclusion in item.conclusions() {
+        for conclusion in item.conclusions().iter().filter(|conclusion| has_node(self.base, conclusion.name)) {
             let place = self.values(conclusion.name).concluded_by(item, conclusion);
             let value = self.value_node(conclusion.name, place);
             self.link(first, value, (id, 0), false);

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Drawing;
 use super::drawing::{Coverage, Kind, Meaning, PartOf};
-use crate::coverage::counted;
+use crate::counted;
 use crate::views::Trial;
 use crate::views::cases::faults;
 use crate::{Model, Project, Workspace};

@@ -20,13 +20,14 @@ pub struct Focus {
 impl Focus {
     /// A name; a rule with what it concludes; or what any other statement tests.
     pub fn on(base: &RuleBase, target: Target) -> Option<Self> {
-        let (names, rule) = match target {
+        let (mut names, rule) = match target {
             Target::Name(name) => (vec![name], None),
             Target::Item(id) | Target::Node(id, _) => match base.item(id).conclusions() {
                 [] => (base.item(id).reads().unique().collect(), None),
                 conclusions => (conclusions.iter().map(|it| it.name).unique().collect(), Some(id)),
             },
         };
+        names.retain(|&name| has_node(base, name));
         (!names.is_empty()).then_some(Self { names, rule })
     }
 
@@ -60,12 +61,12 @@ enum Way {
 impl Scope {
     pub fn whole(base: &RuleBase) -> Self {
         let names = [Role::Finding, Role::Class].into_iter().flat_map(|role| base.names_with_role(role)).collect();
-        Self { rules: base.items_in_order(is_drawn), names, is_cut: false }
+        Self { rules: base.items_in_order(|item| is_drawn(base, item)), names, is_cut: false }
     }
 
     /// The whole graph if it has about `room` nodes or fewer, or else what is nearest to its first classes.
     pub fn overview(base: &RuleBase, room: usize) -> Self {
-        let rules = base.items().map(|(_, item)| item).filter(|item| is_drawn(item));
+        let rules = base.items().map(|(_, item)| item).filter(|item| is_drawn(base, item));
         if rules.map(size).sum::<usize>() <= room && base.names().count() <= room {
             return Self::whole(base);
         }
@@ -110,14 +111,20 @@ fn next_rules(base: &RuleBase, name: NameId, way: Way) -> Vec<ItemId> {
     match way {
         Way::Upstream => base.concluders(name).to_vec(),
         Way::Downstream => {
-            let readers = base.readers(name).iter().copied().filter(|&id| is_drawn(base.item(id)));
+            let readers = base.readers(name).iter().copied().filter(|&id| is_drawn(base, base.item(id)));
             readers.sorted_by_key(|&id| base.position(id)).collect()
         }
     }
 }
 
-pub(super) fn is_drawn(item: &Item) -> bool {
-    !item.conclusions().is_empty()
+pub(super) fn is_drawn(base: &RuleBase, item: &Item) -> bool {
+    item.conclusions().iter().any(|conclusion| has_node(base, conclusion.name))
+}
+
+/// A name that only serves a format's structure is drawn just where it links two rules.
+pub(super) fn has_node(base: &RuleBase, name: NameId) -> bool {
+    let is_rule = |&id: &ItemId| !base.item(id).conclusions().is_empty();
+    !base.dialect.internal.contains(&name) || base.readers(name).iter().any(is_rule)
 }
 
 /// About as many as the nodes that it adds.

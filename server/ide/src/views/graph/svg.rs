@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::drawing::{Edge, Kind};
 use super::palette::printable;
 use super::{Drawing, Node};
-use crate::coverage::counted;
+use crate::counted;
 
 /// Beyond this the layout takes too long, and nobody could read the picture.
 const MOST_EDGES: usize = 1000;
@@ -27,7 +27,7 @@ impl Drawing {
     /// Each node's group has its place in [`Self::nodes`] as `data-node`, and its kind and marks as classes.
     pub fn svg(&self) -> Result<String, String> {
         if self.edges.len().max(self.nodes.len()) > MOST_EDGES {
-            let (nodes, edges) = (counted(self.nodes.len() as u64, "node"), counted(self.edges.len() as u64, "edge"));
+            let (nodes, edges) = (counted(self.nodes.len(), "node"), counted(self.edges.len(), "edge"));
             return Err(format!("{nodes} and {edges} are too many for one picture, which holds {MOST_EDGES} of each"));
         }
         if self.columns_crossed() > MOST_COLUMNS_CROSSED {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use rulelens_ide::coverage::{RUN_TESTS, counted, obstacle};
+use rulelens_ide::coverage::{RUN_TESTS, obstacle};
 use rulelens_ide::formats::cases::Input;
 use rulelens_ide::logic::Budget;
 use rulelens_ide::model::TextEdit;
@@ -12,7 +12,7 @@ use rulelens_ide::testing::measures::Measure;
 use rulelens_ide::testing::run::{Plan, Run, run};
 use rulelens_ide::testing::suite::Suite;
 use rulelens_ide::testing::{Context, Effort, Progress};
-use rulelens_ide::{Model, Project};
+use rulelens_ide::{Model, Project, counted};
 use serde::Deserialize;
 
 use super::explorer::{Explorer, RunReport};
@@ -79,10 +79,12 @@ impl Snapshot {
         Suite::of(self.model.source()).with_tables(self.last.iter().flat_map(|last| last.extra_tables()))
     }
 
+    fn refuse_unrunnable(&self) -> Result<()> {
+        obstacle(&self.model).map_or(Ok(()), |obstacle| bail!("the rules cannot be run, as {obstacle}"))
+    }
+
     pub fn with_context<T>(&self, job: &Job, title: &str, work: impl FnOnce(&Context) -> T) -> Result<T> {
-        if let Some(obstacle) = obstacle(&self.model) {
-            bail!("the rules cannot be run, as {obstacle}");
-        }
+        self.refuse_unrunnable()?;
         let shown = job.progress(title);
         let progress = |progress| match progress {
             Progress::Cases(count) => shown.report(&counted(count, "case"), None),
@@ -110,7 +112,8 @@ fn run_tests(job: &Job, order: Order) -> Result<(RunReport, Arc<Run>)> {
     })?;
     let (model, own) = (&snapshot.model, Suite::of(snapshot.model.source()));
     let whole = if own.is_empty() { snapshot.last_suite() } else { own };
-    ensure!(!whole.is_empty(), "this file has no tests yet: add a `test` or a `cases` statement");
+    snapshot.refuse_unrunnable()?;
+    ensure!(!whole.is_empty(), "this file has no tests yet: {}", how_to_add_tests(model));
     let explorer = Explorer { session: job.session, model };
     let chosen = order.include.as_ref().map(|ids| explorer.choose(&whole, ids));
     let suite = chosen.or(affected).unwrap_or_else(|| whole.clone());
@@ -121,4 +124,12 @@ fn run_tests(job: &Job, order: Order) -> Result<(RunReport, Arc<Run>)> {
         _ => {}
     }
     Ok((explorer.report(&run, order.include.as_deref()), run))
+}
+
+fn how_to_add_tests(model: &Model) -> String {
+    let file = model.root().file_name().unwrap_or_default().display();
+    match model.program() {
+        Some(_) => "add a `test` or a `cases` statement".into(),
+        None => format!("run `rulelens test {file} TABLE` once, and that table of cases is run from here on"),
+    }
 }

@@ -36,6 +36,7 @@ fn what_is_offered_follows_the_place_and_the_type() {
         let no_keywords = list(&items).iter().filter(|item| item["kind"] != 14).cloned().collect();
         assert_eq!(fields(&no_keywords, "label").join(", "), expected, "{typed}");
     }
+    assert_eq!(fields(&offered(&mut editor, "^", 1), "label")[..3], ["rule", "rule name: if … then …", "if"]);
     assert!(fields(&offered(&mut editor, "if rash ^", 1), "label").contains(&"then".into()));
     assert_eq!(fields(&offered(&mut editor, "test t: given rash = ^", 1), "label"), ["true", "false"]);
 }

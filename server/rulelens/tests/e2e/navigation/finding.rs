@@ -51,7 +51,7 @@ fn the_hierarchy_goes_both_ways() {
     assert_eq!(calls(&mut editor, MAIN, "if ^febrile", "outgoing"), ["measles", "risk"]);
     let item = ask(&mut editor, "prepareCallHierarchy", MAIN, "rule ^classic")[0].take();
     let calls = editor.request("callHierarchy/incomingCalls", json!({"item": item}));
-    assert_eq!(calls[1]["from"]["detail"], "finding: yes/no · by classic");
+    assert_eq!(calls[1]["from"]["detail"], "tested by classic · finding: yes/no");
     assert_eq!(calls[1]["fromRanges"][0]["start"], at(&editor, MAIN, "and ^rash")["position"]);
     // `febrile` is at home in the import, and is still followed in this rule base and not the other.
     let onward = editor.request("callHierarchy/outgoingCalls", json!({"item": calls[0]["from"]}));

@@ -66,6 +66,13 @@ fn hints_count_paths() {
     let hints = editor.request("textDocument/inlayHint", params);
     assert_eq!(fields(&hints, "label"), ["5 paths", "2 paths", "4 paths", "1 path"]);
     assert_eq!(hints[0]["position"], at(&editor, MAIN, "class goal^")["position"]);
+
+    editor.replace(MAIN, "class goal", "class size: s | m  # Why.\nclass goal");
+    let params = with(editor.document(MAIN), "range", editor.range_of(MAIN, "size: s | m  # Why."));
+    assert_eq!(
+        editor.request("textDocument/inlayHint", params)[0]["position"],
+        at(&editor, MAIN, "s | m^")["position"]
+    );
 }
 
 #[test]

@@ -135,3 +135,11 @@ fn a_large_rule_base_is_shown_by_neighbourhoods() {
     let refused = sandbox.run(&["graph", MAIN, "h2000", "--depth", "200", "--format", "svg"]);
     assert!(refused.status == 2 && refused.stderr.contains("too long for one picture"), "{refused:?}");
 }
+
+#[test]
+fn a_decision_model_is_drawn_without_what_only_serves_its_checks() {
+    let sandbox = Sandbox::new(&[("m.dmn", include_str!("../../../../../examples/dmn/dead-across-tables.dmn"))]);
+    let svg = sandbox.run(&["graph", "m.dmn", "--format", "svg"]).stdout;
+    assert_eq!(nodes(&svg, "rule"), ["act#1", "act#2", "act#3", "band#1", "band#2"]);
+    assert_eq!(nodes(&svg, "hypothesis"), [""; 0]);
+}
