@@ -1,10 +1,10 @@
 // The pass, fail or don't-know loop over generated cases, in a page beside the rules.
-import { randomUUID } from "node:crypto";
 import path from "node:path";
 import * as vscode from "vscode";
 import { activeRuleFile } from "../documents";
 import type { Server } from "../server";
 import { errorText } from "../text";
+import { openPage } from "../views/page";
 import type { Asking, Over, Recorded, Round, Scene, Verdict } from "./protocol";
 
 export function registerReview(server: Server, extension: vscode.Uri): vscode.Disposable {
@@ -14,7 +14,7 @@ export function registerReview(server: Server, extension: vscode.Uri): vscode.Di
     const rules = activeRuleFile()?.uri;
     if (!rules) return;
     panels.get(rules.toString())?.dispose();
-    const panel = openPanel(rules, extension);
+    const panel = openPage(extension, "review", `Review ${path.posix.basename(rules.path)}`, { takesFocus: true });
     panels.set(rules.toString(), panel);
     panel.onDidDispose(() => panels.delete(rules.toString()));
     await new Review(server, rules, panel).run(over);
@@ -23,21 +23,6 @@ export function registerReview(server: Server, extension: vscode.Uri): vscode.Di
     vscode.commands.registerCommand("rulelens.reviewCases", start("parts")),
     vscode.commands.registerCommand("rulelens.reviewRequirements", start("requirements")),
   );
-}
-
-function openPanel(rules: vscode.Uri, extension: vscode.Uri): vscode.WebviewPanel {
-  const folder = vscode.Uri.joinPath(extension, "dist/webview");
-  const title = `Review ${path.posix.basename(rules.path)}`;
-  const options = { enableScripts: true, enableForms: true, localResourceRoots: [folder] };
-  const panel = vscode.window.createWebviewPanel("rulelens.review", title, vscode.ViewColumn.Beside, options);
-  const address = (file: string) => panel.webview.asWebviewUri(vscode.Uri.joinPath(folder, file)).toString();
-  const nonce = randomUUID();
-  const policy = `default-src 'none'; style-src ${panel.webview.cspSource}; script-src 'nonce-${nonce}'`;
-  panel.webview.html = `<!doctype html><html lang="en"><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy}">
-    <link rel="stylesheet" href="${address("review.css")}">
-    <body><script nonce="${nonce}" src="${address("review.js")}"></script></body></html>`;
-  return panel;
 }
 
 class Review {

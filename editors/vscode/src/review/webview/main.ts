@@ -1,20 +1,11 @@
 // The review page. Users' text only ever becomes text nodes.
+import { element } from "../../views/webview/dom";
 import type { Asking, Scene, Verdict } from "../protocol";
 import "./review.css";
 
 const editor = acquireVsCodeApi();
 /** The right answer as far as it is typed, which outlives a refusal. */
 let typed = "";
-
-function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  properties: Partial<HTMLElementTagNameMap[Tag]>,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 function send(verdict: Verdict): void {
   // A second click must not answer a question that nobody has seen.

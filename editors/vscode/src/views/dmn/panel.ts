@@ -1,10 +1,10 @@
 // Shows a DMN file's tables beside its XML. It is a panel and no editor, so other DMN extensions keep the file.
-import { randomUUID } from "node:crypto";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { reveal } from "../../convert";
 import type { Server } from "../../server";
 import { errorText } from "../../text";
+import { openPage } from "../page";
 import type { FromPage, Tables, ToPage } from "./protocol";
 
 const rowsAtFirst = 200;
@@ -45,21 +45,8 @@ class TablePanel {
     extension: vscode.Uri,
     onClose: () => void,
   ) {
-    const folder = vscode.Uri.joinPath(extension, "dist", "webview");
-    this.view = vscode.window.createWebviewPanel(
-      "rulelens.dmnTables",
-      `Tables of ${path.basename(uri.fsPath)}`,
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableFindWidget: true, localResourceRoots: [folder] },
-    );
-    const { webview } = this.view;
-    const address = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(folder, file)).toString();
-    const nonce = randomUUID();
-    webview.html = `<!doctype html><html lang="en"><meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-      <link rel="stylesheet" href="${address("dmn.css")}">
-      <body><script nonce="${nonce}" src="${address("dmn.js")}"></script></body></html>`;
-    webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
+    this.view = openPage(extension, "dmn", `Tables of ${path.basename(uri.fsPath)}`);
+    this.view.webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
     this.view.onDidDispose(() => {
       this.isClosed = true;
       onClose();

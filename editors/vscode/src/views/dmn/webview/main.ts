@@ -1,4 +1,5 @@
 // Draws the tables. All text from the model goes in as text nodes.
+import { element } from "../../webview/dom";
 import "./style.css";
 import type { Cell, Fault, FromPage, Range, Row, Table, Tables, ToPage } from "../protocol";
 
@@ -9,13 +10,6 @@ let rowRanges: [Range, HTMLElement][] = [];
 
 function send(message: FromPage): void {
   host.postMessage(message);
-}
-
-function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
 }
 
 /** Leads to the source, by mouse or keyboard. */
@@ -37,15 +31,29 @@ function worst(faults: Fault[]): string {
 }
 
 function drawFault({ severity, message, code, range }: Fault): HTMLElement {
-  const words = message.split("`").map((part, place) => (place % 2 === 1 ? element("code", "", part) : part));
-  const sign = element("span", "sign", signs[severity]);
-  return linked(element("div", `fault ${severity}`, sign, ...words, " ", element("span", "aside", code)), range);
+  const words = message.split("`").map((part, place) => (place % 2 === 1 ? element("code", {}, part) : part));
+  const sign = element("span", { className: "sign" }, signs[severity]);
+  return linked(
+    element(
+      "div",
+      { className: `fault ${severity}` },
+      sign,
+      ...words,
+      " ",
+      element("span", { className: "aside" }, code),
+    ),
+    range,
+  );
 }
 
 function drawCell({ text, range, faults, count }: Cell, isInput: boolean): HTMLElement {
   const isWildcard = isInput && ["", "-"].includes(text);
   const state = [isInput ? "input" : "output", worst(faults), isWildcard ? "aside" : "", count === 0 ? "untested" : ""];
-  const cell = element("td", state.join(" "), element("div", "text", isWildcard ? "–" : text));
+  const cell = element(
+    "td",
+    { className: state.join(" ") },
+    element("div", { className: "text" }, isWildcard ? "–" : text),
+  );
   const tested = count === null ? [] : [count === 0 ? "Never true in the last run" : `True in ${String(count)} cases`];
   cell.title = [text, ...tested].join("\n\n");
   return linked(cell, range);
@@ -53,40 +61,53 @@ function drawCell({ text, range, faults, count }: Cell, isInput: boolean): HTMLE
 
 function drawRow(table: Table, row: Row, hasNotes: boolean): HTMLElement[] {
   const faults = [...row.faults, ...row.cells.flatMap((cell) => cell.faults)];
-  const cells = [linked(element("th", `number ${worst(faults)}`, String(row.number)), row.range)];
+  const cells = [linked(element("th", { className: `number ${worst(faults)}` }, String(row.number)), row.range)];
   if (table.firedCount !== null) {
     const state = row.fired === null ? "aside" : row.fired > 0 ? "covered" : "untested";
-    cells.push(element("td", `fired ${state}`, row.fired === null ? "edited" : String(row.fired)));
+    cells.push(element("td", { className: `fired ${state}` }, row.fired === null ? "edited" : String(row.fired)));
   }
   cells.push(...row.cells.map((cell, place) => drawCell(cell, table.columns[place]?.isInput ?? false)));
-  if (hasNotes) cells.push(element("td", "note aside", element("div", "text", row.note ?? "")));
-  const drawn = element("tr", "row", ...cells);
+  if (hasNotes)
+    cells.push(element("td", { className: "note aside" }, element("div", { className: "text" }, row.note ?? "")));
+  const drawn = element("tr", { className: "row" }, ...cells);
   rowRanges.push([row.range, drawn]);
   if (faults.length === 0) return [drawn];
-  const explanation = element("td", "", ...faults.map(drawFault));
+  const explanation = element("td", {}, ...faults.map(drawFault));
   explanation.setAttribute("colspan", String(cells.length - 1));
-  return [drawn, element("tr", "explanation", element("th", `number ${worst(faults)}`), explanation)];
+  return [
+    drawn,
+    element("tr", { className: "explanation" }, element("th", { className: `number ${worst(faults)}` }), explanation),
+  ];
 }
 
 function drawTable(table: Table): HTMLElement {
   const hasNotes = table.rows.some((row) => row.note !== null);
   const headings = table.columns.map(({ heading, formula, isInput, range }) => {
     const detail = formula === "" || formula === heading ? "" : isInput ? formula : `default: ${formula}`;
-    const made = element("th", isInput ? "input" : "output", heading, element("div", "text aside", detail));
+    const made = element(
+      "th",
+      { className: isInput ? "input" : "output" },
+      heading,
+      element("div", { className: "text aside" }, detail),
+    );
     made.title = formula;
     return linked(made, range);
   });
-  const fired = table.firedCount === null ? [] : [element("th", "fired", "Cases")];
-  const notes = hasNotes ? [element("th", "note", "Note")] : [];
-  const head = element("thead", "", element("tr", "", element("th", "number", "#"), ...fired, ...headings, ...notes));
-  const body = element("tbody", "", ...table.rows.flatMap((row) => drawRow(table, row, hasNotes)));
+  const fired = table.firedCount === null ? [] : [element("th", { className: "fired" }, "Cases")];
+  const notes = hasNotes ? [element("th", { className: "note" }, "Note")] : [];
+  const head = element(
+    "thead",
+    {},
+    element("tr", {}, element("th", { className: "number" }, "#"), ...fired, ...headings, ...notes),
+  );
+  const body = element("tbody", {}, ...table.rows.flatMap((row) => drawRow(table, row, hasNotes)));
   const rows = `${String(table.rowCount)} ${table.rowCount === 1 ? "row" : "rows"}`;
   const size = table.firedCount === null ? rows : `${String(table.firedCount)} of ${rows} fired`;
-  const title = element("h2", "", table.name, element("span", "aside", `${table.hitPolicy} · ${size}`));
-  const section = element("section", "", linked(title, table.range), ...table.faults.map(drawFault));
-  section.append(element("table", "", head, body));
+  const title = element("h2", {}, table.name, element("span", { className: "aside" }, `${table.hitPolicy} · ${size}`));
+  const section = element("section", {}, linked(title, table.range), ...table.faults.map(drawFault));
+  section.append(element("table", {}, head, body));
   if (table.rows.length < table.rowCount) {
-    const more = element("button", "", `Show more (${String(table.rowCount - table.rows.length)} rows are hidden)`);
+    const more = element("button", {}, `Show more (${String(table.rowCount - table.rows.length)} rows are hidden)`);
     more.addEventListener("click", () => {
       send({ kind: "more" });
     });
@@ -98,7 +119,9 @@ function drawTable(table: Table): HTMLElement {
 function draw({ tables, faults }: Tables): void {
   rowRanges = [];
   const isBlank = tables.length === 0 && faults.length === 0;
-  const content = isBlank ? [element("p", "aside", "This model has no decision tables.")] : tables.map(drawTable);
+  const content = isBlank
+    ? [element("p", { className: "aside" }, "This model has no decision tables.")]
+    : tables.map(drawTable);
   document.body.replaceChildren(...faults.map(drawFault), ...content);
 }
 

@@ -1,9 +1,11 @@
 import { select } from "d3-selection";
-import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
+import { type D3ZoomEvent, zoom, zoomIdentity, type ZoomTransform } from "d3-zoom";
 import { element } from "../../webview/dom";
 
 /** Below this, labels cannot be read, so a new picture starts at its focus instead of showing all. */
 const smallestLegible = 0.75;
+/** A picture that nearly fits is better seen whole. */
+const smallestWhole = 0.6;
 
 /** Both take the place of a node in the picture's list. */
 interface Actions {
@@ -25,6 +27,7 @@ export class Canvas {
     this.frame.append(this.svg);
     this.zoom.on("zoom", ({ transform, sourceEvent }: D3ZoomEvent<SVGSVGElement, unknown>) => {
       this.layer.setAttribute("transform", transform.toString());
+      this.shadeCutSides(transform);
       if (sourceEvent) this.isMovedByUser = true;
     });
     select(this.svg).call(this.zoom).on("dblclick.zoom", null);
@@ -59,6 +62,16 @@ export class Canvas {
     if (!this.isMovedByUser) this.fit(smallestLegible);
   }
 
+  /** Shows where the picture goes on. */
+  private shadeCutSides(transform: ZoomTransform): void {
+    const { x, y, width, height } = this.layer.getBBox();
+    const { classList, clientWidth, clientHeight } = this.frame;
+    classList.toggle("cut-left", transform.applyX(x) < 0);
+    classList.toggle("cut-top", transform.applyY(y) < 0);
+    classList.toggle("cut-right", transform.applyX(x + width) > clientWidth);
+    classList.toggle("cut-bottom", transform.applyY(y + height) > clientHeight);
+  }
+
   clear(): void {
     this.show('<svg xmlns="http://www.w3.org/2000/svg"/>', "");
   }
@@ -68,7 +81,7 @@ export class Canvas {
     const box = this.layer.getBBox();
     const fitting = Math.min(1.2, (width - 24) / box.width, (height - 24) / box.height);
     if (!(fitting > 0)) return;
-    const scale = Math.max(fitting, smallest);
+    const scale = fitting >= smallestWhole ? fitting : Math.max(fitting, smallest);
     const focus = this.layer.querySelector<SVGGElement>(".focus")?.transform.baseVal.getItem(0).matrix;
     // As near to the focus as it can be without leaving part of the frame empty.
     const middle = (start: number, length: number, room: number, wanted: number) => {
@@ -82,6 +95,6 @@ export class Canvas {
       .scale(scale)
       .translate(-x, -y);
     this.zoom.transform(select(this.svg), transform);
-    this.isMovedByUser = scale < smallestLegible;
+    this.isMovedByUser = scale < smallestWhole;
   }
 }

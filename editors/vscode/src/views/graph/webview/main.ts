@@ -58,7 +58,7 @@ function describe({ depth }: GraphOrder, { rules, names, isCut, verdict }: Pictu
   const around = depth !== null && names.length > 0 ? ` around ${names.slice(0, 3).join(", ")}` : "";
   const count = `${rules === 1 ? "1 rule" : `${rules} rules`}${around}`;
   const hint = isCut ? "More do not fit: double-click a node to move on" : "Double-click a node to centre on it";
-  return [count, verdict ?? hint].join(" · ");
+  return [count, verdict ?? (rules === 0 ? "Constraints are not drawn" : hint)].join(" · ");
 }
 
 depth.onchange = () => {
