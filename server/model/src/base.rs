@@ -60,6 +60,7 @@ pub struct Changes {
     /// The vertices that joined, left or are in a changed cycle.
     pub recycled: Vec<Vertex>,
     /// What a constraint depended on, among the changed vertices and their inputs, before or after the change.
+    /// Empty if the change cannot bear on which cases are valid.
     pub guarded: Vec<Vertex>,
 }
 
@@ -145,7 +146,7 @@ impl RuleBase {
         let recycled = order.update(self, &sources);
         self.order = order;
         let mut guards = std::mem::take(&mut self.guards);
-        let guarded = guards.update(self, sources.iter().chain(&inputs).chain(&recycled).copied());
+        let guarded = guards.update(self, sources.iter().chain(&recycled).copied(), &inputs);
         self.guards = guards;
         self.revision += 1;
         Changes { items, declarations, sources, recycled, guarded }

@@ -21,8 +21,15 @@ impl RuleBase {
 }
 
 impl Guards {
-    /// Returns those of the touched vertices that were or are guarded.
-    pub(crate) fn update(&mut self, base: &RuleBase, touched: impl Iterator<Item = Vertex> + Clone) -> Vec<Vertex> {
+    /// Returns those of the changed vertices and their inputs that were or are guarded, unless only inputs are.
+    pub(crate) fn update(
+        &mut self,
+        base: &RuleBase,
+        changed: impl Iterator<Item = Vertex> + Clone,
+        inputs: &[Vertex],
+    ) -> Vec<Vertex> {
+        let was_any_guarded = changed.clone().any(|vertex| self.0[vertex]);
+        let touched = changed.clone().chain(inputs.iter().copied());
         let mut guarded: Vec<Vertex> = touched.clone().filter(|&vertex| self.0[vertex]).collect();
         let constrains = |vertex: Vertex| vertex.as_item().and_then(|id| base.get(id)).is_some_and(Item::constrains);
         let entry = |vertex| (base.rank(vertex), base.leader(vertex));
@@ -44,6 +51,9 @@ impl Guards {
                     queue.extend(base.inputs(member).into_iter().map(entry));
                 }
             }
+        }
+        if !was_any_guarded && !changed.into_iter().any(|vertex| self.0[vertex]) {
+            return Vec::new();
         }
         guarded.extend(touched.filter(|&vertex| self.0[vertex]));
         guarded.sort_unstable();
