@@ -2,6 +2,8 @@
 
 use std::ops::Bound;
 
+use itertools::Itertools;
+
 use crate::{Comparison, Value};
 
 /// A place between values: just below or just above one.
@@ -114,7 +116,23 @@ impl ValueSet {
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
-        Self::union([self.complement(), other.complement()]).complement()
+        match (&self.0, &other.0) {
+            (Repr::One(value), _) if other.contains(value) => self.clone(),
+            (_, Repr::One(value)) if self.contains(value) => other.clone(),
+            (
+                Repr::Cuts { starts_inside: mine, cuts: my_cuts },
+                Repr::Cuts { starts_inside: theirs, cuts: their_cuts },
+            ) => {
+                let mut inside = (*mine, *theirs);
+                let cuts = my_cuts.iter().merge_join_by(their_cuts, Ord::cmp).filter_map(|passed| {
+                    let was_in_both = inside.0 && inside.1;
+                    inside = (inside.0 != passed.has_left(), inside.1 != passed.has_right());
+                    (was_in_both != (inside.0 && inside.1)).then(|| passed.into_left().clone())
+                });
+                Self::from_cuts(*mine && *theirs, cuts.collect())
+            }
+            _ => Self::from_cuts(false, Vec::new()),
+        }
     }
 
     #[inline]
@@ -154,6 +172,15 @@ impl ValueSet {
         }
     }
 
+    /// The values at which it starts and ends, whether or not it holds them.
+    pub fn edges(&self) -> impl Iterator<Item = &Value> {
+        let cuts = match &self.0 {
+            Repr::One(_) => &[][..],
+            Repr::Cuts { cuts, .. } => cuts,
+        };
+        self.as_one().into_iter().chain(cuts.iter().map(|cut| &cut.value))
+    }
+
     fn from_cuts(starts_inside: bool, cuts: Vec<Cut>) -> Self {
         match cuts.as_slice() {
             [low, high] if !starts_inside && low.value == high.value => Self::one(low.value.clone()),
@@ -176,6 +203,8 @@ mod tests {
         for &(first, a) in &tests {
             for &(second, b) in &tests {
                 let (left, right) = (ValueSet::comparing(first, a.into()), ValueSet::comparing(second, b.into()));
+                let by_union = ValueSet::union([left.complement(), right.complement()]).complement();
+                assert_eq!(left.intersection(&right), by_union);
                 for x in 1..=5 {
                     let (in_left, in_right) = (first.holds(x.cmp(&a)), second.holds(x.cmp(&b)));
                     let value = Value::from(x);
