@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use rulelens_engine::{Omission, Omissions, View};
-use rulelens_logic::{Inquiry, Limits, Prover, Question, Search, Survey, Verdict};
+use rulelens_logic::{Inquiry, Limits, Prover, Question, Search, Survey, Surveyor, Verdict};
 use rulelens_model::{Code, Diagnostic, ItemId, NameId, RuleBase, Vertex, Witness};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,26 +60,8 @@ impl<'a> Context<'a> {
     }
 
     /// For many questions about the constraints of a territory.
-    pub(crate) fn survey(&self, territory: &Territory) -> Survey<'a> {
-        const FEWEST_SURVEYED: usize = 250;
-        let size = territory.constraints.len() + territory.findings.len();
-        let is_worthwhile = territory.groups.is_empty() && size > FEWEST_SURVEYED;
-        Survey::new(self.base, if is_worthwhile { &territory.constraints } else { &[] }, self.limits)
-    }
-
-    /// Puts a question about each of the subjects, in parallel. The shares are fixed, so that results repeat.
-    pub(crate) fn survey_each<S: Sync, T: Send>(
-        &self,
-        territory: &Territory,
-        subjects: &[S],
-        ask: impl Fn(&mut Survey, &S) -> T + Sync,
-    ) -> Vec<T> {
-        const SHARES: usize = 4;
-        let shares = subjects.par_chunks(subjects.len().div_ceil(SHARES).max(64)).map(|share| {
-            let mut survey = self.survey(territory);
-            share.iter().map(|subject| ask(&mut survey, subject)).collect::<Vec<T>>()
-        });
-        shares.flatten_iter().collect()
+    pub(crate) fn survey(&self, territory: &'a Territory) -> Survey<'a> {
+        Survey::new(self.base, if territory.groups.is_empty() { &territory.constraints } else { &[] }, self.limits)
     }
 
     pub(crate) fn wants(&self, code: Code) -> bool {
@@ -106,6 +88,15 @@ impl<'a> Context<'a> {
         let rules = names.into_iter().filter(|_| !self.dead.is_empty()).flat_map(|name| self.base.concluders(name));
         rules.filter(|rule| self.dead.contains_key(rule)).map(|&rule| Omission::Item(rule)).collect()
     }
+}
+
+/// Puts a question about each of the subjects, in parallel.
+pub(crate) fn survey_each<S: Sync, T: Send>(
+    survey: &Survey,
+    subjects: &[S],
+    ask: impl Fn(&mut Surveyor, &S) -> T + Sync + Send,
+) -> Vec<T> {
+    subjects.par_iter().with_min_len(32).map_init(|| survey.surveyor(), ask).collect()
 }
 
 /// Whether the question is proved impossible. If it ran out of budget, that is reported instead.

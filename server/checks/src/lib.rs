@@ -8,6 +8,7 @@ mod evident;
 mod explain;
 mod page;
 mod redundancy;
+mod sole;
 mod verdicts;
 mod verifier;
 mod vocabulary;

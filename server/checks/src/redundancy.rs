@@ -5,13 +5,13 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 use rulelens_engine::{Omission, Omissions};
+use rulelens_logic::Survey;
 use rulelens_model::{Code, ItemId, ItemKind};
-use rustc_hash::FxHashMap;
 
 use crate::agenda::Territory;
 use crate::codes::{redundant_condition, redundant_constraint, redundant_rule};
 use crate::context::Context;
-use crate::evident::sole_concluders;
+use crate::sole::sole_concluders;
 use crate::verdicts::{Filing, Topic, Verdicts};
 
 /// The rules come last to first. What is flagged is added to `omitted`.
@@ -38,7 +38,12 @@ pub(crate) fn of_rules(context: Context, rules: &[ItemId], omitted: &mut Omissio
 
 /// Its groups were judged apart. Through the constraints one removal can undo the grounds for another, so the groups
 /// that have any are judged again as one, and the constraints on what that leaves.
-pub(crate) fn of_territory(context: Context, territory: &Territory, verdicts: &Verdicts) -> Vec<Filing> {
+pub(crate) fn of_territory(
+    context: Context,
+    territory: &Territory,
+    survey: &Survey,
+    verdicts: &Verdicts,
+) -> Vec<Filing> {
     let is_flagged = |rule: &ItemId| !verdicts.on(Topic::Redundancy(*rule)).is_empty();
     let flagged = territory.groups.iter().filter(|rules| rules.iter().any(is_flagged)).flatten().copied();
     let mut omitted = Omissions::default();
@@ -51,15 +56,8 @@ pub(crate) fn of_territory(context: Context, territory: &Territory, verdicts: &V
             && matches!(context.base.item(id).kind, ItemKind::Constraint(_))
     };
     let needed = context.prover.needed_constraints(context.base, &territory.findings, |id| is_judged(&id));
-    // What all the others do not imply, fewer of them do not imply either, and that much can be found out in parallel.
     let open = territory.constraints.iter().copied().filter(|id| is_judged(id) && !needed.contains(id)).collect_vec();
-    let are_needed =
-        context.survey_each(territory, &open, |survey, &id| redundant_constraint::is_needed(context, survey, id));
-    let (mut survey, mut implied) = (context.survey(territory), Omissions::default());
-    let suspects = open.into_iter().zip(are_needed).filter(|(_, is_needed)| !is_needed);
-    let mut found: FxHashMap<_, _> = suspects
-        .map(|(id, _)| (id, redundant_constraint::check(context, &mut survey, id, &mut omitted, &mut implied)))
-        .collect();
+    let mut found = redundant_constraint::check(context, survey, &open, &omitted);
     filings
         .extend(territory.constraints.iter().map(|id| (Topic::Redundancy(*id), found.remove(id).unwrap_or_default())));
     filings

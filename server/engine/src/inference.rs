@@ -114,14 +114,29 @@ impl<L: Logic> Evaluator<L> {
         stale: impl IntoIterator<Item = Vertex>,
         mut is_wanted: impl FnMut(Vertex) -> bool,
     ) {
+        self.propagate_along(view, store, stale, |vertex| {
+            let mut outputs = view.base.outputs(vertex);
+            outputs.retain(|output| is_wanted(*output));
+            outputs
+        });
+    }
+
+    /// As [`Evaluator::propagate`], but a change goes on only to these outputs of a vertex.
+    pub fn propagate_along<Outputs: IntoIterator<Item = Vertex>>(
+        &mut self,
+        view: View,
+        store: &mut impl Store<L>,
+        stale: impl IntoIterator<Item = Vertex>,
+        mut outputs: impl FnMut(Vertex) -> Outputs,
+    ) {
         let base = view.base;
         let entry = |vertex| (base.rank(vertex), base.leader(vertex));
         let exists = |vertex: &Vertex| vertex.as_item().is_none_or(|item| base.get(item).is_some());
         let mut queue: BTreeSet<_> = stale.into_iter().filter(exists).map(entry).collect();
         while let Some((_, leader)) = queue.pop_first() {
             if self.settle(view, store, leader) {
-                let outputs = base.members(&leader).iter().flat_map(|&member| base.outputs(member));
-                queue.extend(outputs.filter(|&output| is_wanted(output)).map(entry).filter(|next| next.1 != leader));
+                let outputs = base.members(&leader).iter().flat_map(|&member| outputs(member));
+                queue.extend(outputs.map(entry).filter(|next| next.1 != leader));
             }
         }
     }

@@ -17,7 +17,7 @@ impl Inquiry<'_> {
     pub fn blame(&mut self, question: &impl Question) -> Vec<ItemId> {
         let window = match self.near_sessions(question) {
             Some((session, Verdict::Impossible)) => session.window,
-            _ => self.refuting_window(question, usize::MAX).unwrap_or_else(|| self.window(usize::MAX)),
+            _ => self.refuting_window(question).unwrap_or_else(|| self.window(usize::MAX)),
         };
         self.blame_within(window, question)
     }
@@ -28,8 +28,8 @@ impl Inquiry<'_> {
     }
 
     /// The window in which refinement rules the question out, if it does.
-    pub(crate) fn refuting_window(&mut self, question: &impl Question, effort: usize) -> Option<Window> {
-        let is_refuted = matches!(self.refine(question, effort), Refinement::Impossible);
+    fn refuting_window(&mut self, question: &impl Question) -> Option<Window> {
+        let is_refuted = matches!(self.refine(question), Refinement::Impossible);
         self.guided.as_ref().filter(|_| is_refuted).map(|(session, _)| session.window.clone())
     }
 

@@ -50,11 +50,19 @@ impl Bit {
         if value { self } else { !self }
     }
 
-    fn variable(self) -> usize {
+    pub(crate) fn of(variable: usize) -> Self {
+        Self(variable as u32 * 2)
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(crate) fn variable(self) -> usize {
         self.0 as usize / 2
     }
 
-    fn is_positive(self) -> bool {
+    pub(crate) fn is_positive(self) -> bool {
         self.0.is_multiple_of(2)
     }
 
@@ -70,6 +78,12 @@ impl Not for Bit {
         Self(self.0 ^ 1)
     }
 }
+
+/// At least one of the bits is true.
+pub(crate) type Clause = SmallVec<[Bit; 4]>;
+
+/// A set to blame that is larger is left short of minimal.
+const MOST_MINIMISED: usize = 100;
 
 struct Watchdog<'a> {
     limits: Limits<'a>,
@@ -96,6 +110,8 @@ pub(crate) struct Gates<'a> {
     ands: FxHashMap<SmallVec<[Bit; 4]>, Bit>,
     xors: FxHashMap<(Bit, Bit), Bit>,
     literals: Vec<Lit>,
+    /// As they were given, if they are kept.
+    clauses: Option<Vec<Clause>>,
 }
 
 /// Which of its models a solver comes to first.
@@ -104,8 +120,6 @@ pub(crate) enum Taste {
     /// As little as possible is true.
     #[default]
     Plain,
-    /// As much as possible is as in the last model.
-    Habitual,
     /// Another kind each time.
     Scattered,
     /// Inputs keep the values that they prefer wherever they can.
@@ -113,13 +127,13 @@ pub(crate) enum Taste {
 }
 
 impl<'a> Gates<'a> {
-    pub(crate) fn new(limits: Limits<'a>, taste: Taste) -> Self {
+    pub(crate) fn new(limits: Limits<'a>, taste: Taste, keeps_clauses: bool) -> Self {
         let scatters = taste == Taste::Scattered;
         // Deep minimisation of learnt clauses walks the long chains of thresholds, and costs more than it saves.
         let options = SolverOpts { rnd_pol: scatters, rnd_init_act: scatters, ccmin_mode: 1, ..SolverOpts::default() };
         let solver = Solver::new(options, Watchdog { limits, dead_ends: 0 });
         let (ands, xors, literals) = Default::default();
-        let mut gates = Self { solver, taste, ands, xors, literals };
+        let mut gates = Self { solver, taste, ands, xors, literals, clauses: keeps_clauses.then(Vec::new) };
         let truth = gates.fresh();
         gates.require([truth]);
         gates
@@ -143,7 +157,12 @@ impl<'a> Gates<'a> {
     /// At least one of the bits must be true, from now on.
     pub(crate) fn require(&mut self, clause: impl IntoIterator<Item = Bit>) {
         self.literals.clear();
-        self.literals.extend(clause.into_iter().map(Bit::literal));
+        match &mut self.clauses {
+            Some(kept) => {
+                self.literals.extend(kept.push_mut(clause.into_iter().collect()).iter().map(|bit| bit.literal()))
+            }
+            None => self.literals.extend(clause.into_iter().map(Bit::literal)),
+        }
         self.solver.add_clause_reuse(&mut self.literals);
     }
 
@@ -215,24 +234,23 @@ impl<'a> Gates<'a> {
         self.solver.get_model().get(bit.variable()) == Some(&lbool::new(bit.is_positive()))
     }
 
-    /// A minimal subset of the candidates that is impossible together with the fixed bits; `None` if even all of them
-    /// are not. Earlier candidates are the first to go. A very large set is left short of minimal.
-    pub(crate) fn shrink<T>(&mut self, fixed: &[Bit], candidates: Vec<(T, Bit)>) -> Option<Vec<(T, Bit)>> {
-        self.shrink_up_to(100, fixed, candidates)
+    /// The kept clauses, and each variable's value in a model of them in which the bits are true.
+    pub(crate) fn clauses_and_model(&mut self, bits: &[Bit]) -> Option<(Vec<Clause>, Vec<bool>)> {
+        let clauses = self.clauses.take()?;
+        bits.iter().for_each(|&bit| self.require([bit]));
+        let is_solved = self.solve([]) == Verdict::Possible;
+        is_solved.then(|| (clauses, self.solver.get_model().iter().map(|&value| value == lbool::TRUE).collect()))
     }
 
-    pub(crate) fn shrink_up_to<T>(
-        &mut self,
-        largest: usize,
-        fixed: &[Bit],
-        mut candidates: Vec<(T, Bit)>,
-    ) -> Option<Vec<(T, Bit)>> {
+    /// A minimal subset of the candidates that is impossible together with the fixed bits; `None` if even all of them
+    /// are not. Earlier candidates are the first to go.
+    pub(crate) fn shrink<T>(&mut self, fixed: &[Bit], mut candidates: Vec<(T, Bit)>) -> Option<Vec<(T, Bit)>> {
         if self.solve(fixed.iter().copied().chain(candidates.iter().rev().map(|(_, bit)| *bit))) != Verdict::Impossible
         {
             return None;
         }
         candidates.retain(|(_, bit)| self.solver.unsat_core_contains_lit(!bit.literal()));
-        let mut needed = if candidates.len() > largest { candidates.len() } else { 0 };
+        let mut needed = if candidates.len() > MOST_MINIMISED { candidates.len() } else { 0 };
         while needed < candidates.len() {
             let others = candidates.iter().enumerate().filter(|(index, _)| *index != needed).map(|(_, (_, bit))| *bit);
             match self.solve(fixed.iter().copied().chain(others)) {

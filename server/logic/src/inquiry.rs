@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rulelens_engine::{Column, Evaluator, Lanes, Omission, Overlay, Store, View, Words};
 use rulelens_model::{Given, ItemId, RuleBase, Vertex};
+use rustc_hash::FxHashSet;
 
 use crate::gates::{Limits, Verdict};
 use crate::prover::{Prover, Validity};
@@ -13,7 +14,7 @@ use crate::window::{Dependents, Window};
 
 /// How many vertices around the roots are near enough to be always worth a solver that starts afresh.
 pub(crate) const NEAR: usize = 512;
-const NEAREST: usize = 48;
+pub(crate) const NEAREST: usize = 48;
 
 /// Questions about the same few vertices, which share their solvers.
 pub struct Inquiry<'a> {
@@ -22,6 +23,7 @@ pub struct Inquiry<'a> {
     pub(crate) roots: Vec<Vertex>,
     pub(crate) limits: Limits<'a>,
     pub(crate) judged: Option<ItemId>,
+    ignored: Option<&'a FxHashSet<ItemId>>,
     pub(crate) doubts_typos: bool,
     /// The solver whose window grows by refinement, and the case that it stays close to.
     pub(crate) guided: Option<(Session<'a>, Guide<'a>)>,
@@ -35,13 +37,22 @@ impl<'a> Inquiry<'a> {
     /// The questions may read the roots, the rules that conclude those, and what those rules test.
     /// What the view omits must change no value in any valid case.
     pub fn new(prover: &'a Prover, view: View<'a>, roots: Vec<Vertex>, limits: Limits<'a>) -> Self {
-        let (judged, doubts_typos, guided, whole, evaluator, dependents) = Default::default();
-        Self { prover, view, roots, limits, judged, doubts_typos, guided, whole, evaluator, dependents }
+        let (judged, ignored, doubts_typos, guided, whole, evaluator, dependents) = Default::default();
+        Self { prover, view, roots, limits, judged, ignored, doubts_typos, guided, whole, evaluator, dependents }
     }
 
     /// Leaves out the constraints that depend on this item, or that are this item.
     pub fn judging(self, item: ItemId) -> Self {
         Self { judged: Some(item), ..self }
+    }
+
+    /// Leaves out these constraints too.
+    pub fn ignoring(self, constraints: &'a FxHashSet<ItemId>) -> Self {
+        Self { ignored: Some(constraints), ..self }
+    }
+
+    pub(crate) fn ignores(&self, constraint: ItemId) -> bool {
+        self.judged == Some(constraint) || self.ignored.is_some_and(|ignored| ignored.contains(&constraint))
     }
 
     /// Lets a dangling condition be true, so that no verdict rests on a typo.
@@ -50,24 +61,24 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn possible(&mut self, question: &impl Question) -> Verdict {
-        self.nearby(question, usize::MAX).unwrap_or_else(|| {
-            let (doubts_typos, session) = (self.doubts_typos, self.whole());
-            let goal = session.ask(question);
-            session.can(goal, doubts_typos)
-        })
+        if self.is_simulated(question) {
+            return Verdict::Possible;
+        }
+        match self.refine(question) {
+            Refinement::Impossible => Verdict::Impossible,
+            Refinement::Shown(_) | Refinement::Possible => Verdict::Possible,
+            Refinement::Abandoned => {
+                let (doubts_typos, session) = (self.doubts_typos, self.whole());
+                let goal = session.ask(question);
+                session.can(goal, doubts_typos)
+            }
+        }
     }
 
-    /// The verdict, if the pool or refinement gives one.
-    pub(crate) fn nearby(&mut self, question: &impl Question, effort: usize) -> Option<Verdict> {
+    /// Whether a valid case of the pool answers yes.
+    pub(crate) fn is_simulated(&mut self, question: &impl Question) -> bool {
         let (batch, valid) = self.prover.simulation();
-        if !valid.is_empty() && !(valid & self.simulate(question, Overlay::on(batch))).is_empty() {
-            return Some(Verdict::Possible);
-        }
-        match self.refine(question, effort) {
-            Refinement::Impossible => Some(Verdict::Impossible),
-            Refinement::Shown(_) | Refinement::Possible => Some(Verdict::Possible),
-            Refinement::Abandoned => None,
-        }
+        !valid.is_empty() && !(valid & self.simulate(question, Overlay::on(batch))).is_empty()
     }
 
     /// In which cases the answer is yes, given results for the rule base with nothing omitted.
@@ -100,6 +111,9 @@ impl<'a> Inquiry<'a> {
 
     /// Whether a constraint has a say in which cases count.
     pub(crate) fn counts(&mut self, constraint: ItemId) -> bool {
+        if self.ignores(constraint) {
+            return false;
+        }
         let base = self.view.base;
         let Some(judged) = self.judged.filter(|&judged| base.is_guarded(Vertex::Item(judged))) else { return true };
         !self.dependents.get_or_insert_with(|| Dependents::of(base, judged)).include(base, constraint)

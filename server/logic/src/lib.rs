@@ -6,6 +6,7 @@
 
 mod blame;
 mod circuit;
+mod detour;
 mod flips;
 mod functions;
 mod gates;
@@ -34,5 +35,5 @@ pub use question::{And, ConflictFree, Holds, Not, Question, Within};
 pub use region::Regions;
 pub use sample::{from_ordinal, ordinal, representative};
 pub use session::Session;
-pub use survey::Survey;
+pub use survey::{Survey, Surveyor};
 pub use witness::Search;

@@ -18,11 +18,12 @@ pub(crate) struct Setup<'a> {
     /// A case to stay as close to as it can.
     pub(crate) guide: Option<Guide<'a>>,
     pub(crate) switches: Option<Switches>,
+    pub(crate) keeps_clauses: bool,
 }
 
 impl<'a> Setup<'a> {
     pub(crate) fn guided_by(guide: Guide<'a>) -> Self {
-        Self { taste: Taste::Guided, guide: Some(guide), switches: None }
+        Self { taste: Taste::Guided, guide: Some(guide), ..Self::default() }
     }
 }
 
@@ -64,7 +65,8 @@ impl<'a> Session<'a> {
     ) -> Self {
         // Even an easy proof about a large table takes a dead end or two for each row.
         let budget = Budget(limits.budget.0.saturating_add(limits.budget.0.min(4) * window.vertices.len() as u64));
-        let circuit = Circuit::new(view.base, Gates::new(Limits { budget, ..limits }, setup.taste), setup.switches);
+        let gates = Gates::new(Limits { budget, ..limits }, setup.taste, setup.keeps_clauses);
+        let circuit = Circuit::new(view.base, gates, setup.switches);
         let (evaluator, guide, valid) = (Evaluator::new(circuit), setup.guide, Bit::TRUE);
         let (facts, constraints, findings, borders) = Default::default();
         let mut session = Self { view, window, evaluator, facts, constraints, valid, findings, borders, guide };

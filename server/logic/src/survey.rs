@@ -1,95 +1,123 @@
-//! One solver that holds all of a large set of constraints, for the thousands of questions about it to share.
+//! All of a large set of constraints, encoded once for the thousands of questions about it to share.
+
+use std::sync::OnceLock;
 
 use itertools::Itertools;
-use rulelens_engine::{Facts, Omission};
-use rulelens_model::{ItemId, RuleBase, Vertex};
+use rulelens_engine::{Facts, Logic};
+use rulelens_model::{ItemId, NameId, RuleBase, Value, Vertex};
+use rustc_hash::FxHashMap;
 
-use crate::gates::{Bit, Limits, Taste, Verdict};
+use crate::circuit::Circuit;
+use crate::detour::{Answer, Detour, Terrain};
+use crate::gates::{Bit, Limits, Verdict};
 use crate::inquiry::Inquiry;
-use crate::question::Question;
+use crate::question::{Holds, Not, Question, Within};
 use crate::session::{Session, Setup};
 use crate::window::Window;
-
-/// How many nodes a survey's solver gets through in the time that refinement takes for one.
-const ADVANTAGE: usize = 32;
-/// Showing that a constraint is needed for the blame takes a whole model, so long lists are left as the proof has them.
-const LARGEST_MINIMISED: usize = 4;
 
 /// The constraints must read findings alone, and share none with any others. A survey of no constraints leaves every
 /// question to its inquiry.
 pub struct Survey<'a> {
     base: &'a RuleBase,
-    /// As they stand in the source.
-    constraints: Vec<ItemId>,
-    /// How many nodes they have. Each answer takes a step for each.
-    size: usize,
+    constraints: &'a [ItemId],
     limits: Limits<'a>,
-    session: Option<Session<'a>>,
+    /// Drawn for the first question that the pool leaves open. There is none without a valid case.
+    chart: OnceLock<Option<Chart>>,
+}
+
+pub struct Chart {
+    terrain: Terrain,
+    /// The terrain's premises, as they stand in the source.
+    constraints: Vec<ItemId>,
+    truths: FxHashMap<ItemId, Bit>,
+    values: FxHashMap<(NameId, Value), Bit>,
+    typos: Bit,
+}
+
+/// A question that needs no gates of its own.
+pub trait Charted: Question {
+    fn goals(&self, chart: &Chart) -> Option<Vec<Bit>>;
+}
+
+impl Charted for Not<Holds> {
+    fn goals(&self, chart: &Chart) -> Option<Vec<Bit>> {
+        Some(vec![!*chart.truths.get(&self.0.0)?])
+    }
+}
+
+impl Charted for Within<'_> {
+    fn goals(&self, chart: &Chart) -> Option<Vec<Bit>> {
+        let has = |name, value: &Value| chart.values.get(&(name, value.clone()));
+        self.0.iter().map(|literal| Some(has(literal.name, literal.set.as_one()?)?.is(literal.holds))).collect()
+    }
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(base: &'a RuleBase, constraints: &[ItemId], limits: Limits<'a>) -> Self {
-        let constraints = constraints.iter().copied().sorted_by_cached_key(|&id| base.position(id)).collect_vec();
-        let size = constraints.iter().map(|&id| base.item(id).nodes.len()).sum();
-        Self { base, constraints, size, limits, session: None }
+    pub fn new(base: &'a RuleBase, constraints: &'a [ItemId], limits: Limits<'a>) -> Self {
+        Self { base, constraints, limits, chart: OnceLock::new() }
     }
 
-    /// As [`Inquiry::possible`]. Refinement gets as much time as the survey would take, so at worst the better of the
-    /// two ways takes twice its time.
-    pub fn possible(&mut self, inquiry: &mut Inquiry, question: &impl Question) -> Verdict {
-        if self.constraints.is_empty() {
-            return inquiry.possible(question);
-        }
-        inquiry.nearby(question, self.size / ADVANTAGE).unwrap_or_else(|| {
-            let (session, fixed, counted) = self.pose(inquiry, question);
-            session.gates().solve(fixed.into_iter().chain(counted.into_iter().map(|(_, truth)| truth)))
-        })
+    pub fn surveyor(&self) -> Surveyor<'_> {
+        Surveyor { survey: self, detour: None }
     }
 
-    /// As [`Inquiry::blame`], but it takes the format's structure for granted.
-    pub fn blame(&mut self, inquiry: &mut Inquiry, question: &impl Question) -> Vec<ItemId> {
-        if self.constraints.is_empty() {
-            return inquiry.blame(question);
-        }
-        if let Some(window) = inquiry.refuting_window(question, self.size / ADVANTAGE) {
-            let blamed = inquiry.blame_within(window, question).into_iter();
-            return blamed.filter(|id| !self.base.dialect.structural.contains(id)).collect();
-        }
-        let (session, fixed, mut counted) = self.pose(inquiry, question);
-        counted.reverse();
-        session
-            .gates()
-            .shrink_up_to(LARGEST_MINIMISED, &fixed, counted)
-            .into_iter()
-            .flatten()
-            .rev()
-            .map(|(id, _)| id)
-            .collect()
-    }
-
-    /// The solver, what the question assumes, and when each constraint that counts is true.
-    fn pose(
-        &mut self,
-        inquiry: &Inquiry,
-        question: &impl Question,
-    ) -> (&mut Session<'a>, [Bit; 3], Vec<(ItemId, Bit)>) {
-        let (base, constraints, limits) = (self.base, &self.constraints, self.limits);
-        let is_structure = |id: &ItemId| base.dialect.structural.contains(id);
-        let mut session = self.session.take().unwrap_or_else(|| {
-            let (view, roots) = (base.into(), constraints.iter().map(|&id| Vertex::Item(id)).collect_vec());
-            let setup = Setup { taste: Taste::Habitual, ..Setup::default() };
-            let mut session =
-                Session::new(view, Window::around(view, &roots, 0, None), limits, setup, |id| is_structure(&id));
-            let valid = session.valid;
-            session.gates().require([valid]);
-            session
+    fn draw_chart(&self) -> Option<Chart> {
+        let (base, view) = (self.base, self.base.into());
+        let constraints = self.constraints.iter().copied().sorted_by_cached_key(|&id| base.position(id)).collect_vec();
+        let window =
+            Window::around(view, &constraints.iter().map(|&id| Vertex::Item(id)).collect_vec(), usize::MAX, None);
+        let setup = Setup { keeps_clauses: true, ..Setup::default() };
+        let mut session = Session::new(view, window, self.limits, setup, |_| false);
+        let truths = constraints.iter().map(|&id| session.facts.outcome(id).holds).collect_vec();
+        let values = session.findings.iter().flat_map(|&name| {
+            let entries = session.facts.column(name).entries().iter();
+            entries.filter_map(move |entry| Some(((name, Circuit::as_value(&entry.term)?.clone()), entry.when)))
         });
-        let goal = session.ask(question);
-        let counts =
-            |id: &ItemId| !is_structure(id) && inquiry.judged != Some(*id) && !inquiry.view.omits(Omission::Item(*id));
-        let counted =
-            constraints.iter().copied().filter(counts).map(|id| (id, session.facts.outcome(id).holds)).collect();
-        let fixed = session.assuming(goal, inquiry.doubts_typos);
-        (self.session.insert(session), fixed, counted)
+        let (values, typos) = (values.collect(), session.evaluator.logic.typos);
+        let (clauses, model) = session.gates().clauses_and_model(&truths)?;
+        drop(session);
+        let terrain = Terrain::new(clauses, model, &truths);
+        Some(Chart { terrain, truths: constraints.iter().copied().zip(truths).collect(), constraints, values, typos })
+    }
+}
+
+/// One thread's way into a survey.
+pub struct Surveyor<'a> {
+    survey: &'a Survey<'a>,
+    detour: Option<Detour<'a>>,
+}
+
+impl Surveyor<'_> {
+    /// As [`Inquiry::possible`].
+    pub fn possible(&mut self, inquiry: &mut Inquiry, question: &impl Charted) -> Verdict {
+        if inquiry.is_simulated(question) {
+            return Verdict::Possible;
+        }
+        match self.answer(inquiry, question) {
+            Some((Answer::Possible, _)) => Verdict::Possible,
+            Some((Answer::Impossible(_), _)) => Verdict::Impossible,
+            Some((Answer::TooHard, _)) | None => inquiry.possible(question),
+        }
+    }
+
+    /// As [`Inquiry::blame`].
+    pub fn blame(&mut self, inquiry: &mut Inquiry, question: &impl Charted) -> Vec<ItemId> {
+        let Some((Answer::Impossible(used), chart)) = self.answer(inquiry, question) else {
+            return inquiry.blame(question);
+        };
+        let used = used.into_iter().map(|premise| Vertex::Item(chart.constraints[premise as usize]));
+        let window =
+            Window::around(inquiry.view, &inquiry.roots.iter().copied().chain(used).collect_vec(), usize::MAX, None);
+        inquiry.blame_within(window, question)
+    }
+
+    fn answer(&mut self, inquiry: &Inquiry, question: &impl Charted) -> Option<(Answer, &Chart)> {
+        let survey =
+            Some(self.survey).filter(|survey| !survey.constraints.is_empty() && !survey.limits.is_cancelled())?;
+        let chart = survey.chart.get_or_init(|| survey.draw_chart()).as_ref()?;
+        let mut goals = question.goals(chart)?;
+        goals.extend((!inquiry.doubts_typos).then_some(!chart.typos));
+        let detour = self.detour.get_or_insert_with(|| Detour::new(&chart.terrain));
+        Some((detour.solve(&goals, &|premise| !inquiry.ignores(chart.constraints[premise as usize])), chart))
     }
 }

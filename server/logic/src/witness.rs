@@ -35,7 +35,7 @@ impl Inquiry<'_> {
         let (mut session, verdict) = match self.near_sessions(question) {
             Some(decided) => decided,
             None => {
-                match self.refine(question, usize::MAX) {
+                match self.refine(question) {
                     Refinement::Impossible => return Search::Impossible,
                     Refinement::Shown(changed) if let Some(found) = self.guided_witness(question, &changed) => {
                         return found;

@@ -1,12 +1,12 @@
 //! What the constraints leave of each finding's values.
 
 use itertools::Itertools;
-use rulelens_logic::{Inquiry, Survey, Validity, Within};
+use rulelens_logic::{Inquiry, Survey, Surveyor, Validity, Within};
 use rulelens_model::{Code, Diagnostic, Literal, Message, NameId, Subject, Type, Value, ValueSet, Vertex, message};
 
 use super::undecided;
 use crate::agenda::Territory;
-use crate::context::{Context, DeadRules, is_impossible};
+use crate::context::{Context, DeadRules, is_impossible, survey_each};
 use crate::verdicts::{Filing, Topic};
 use crate::wording::on_name;
 
@@ -80,14 +80,14 @@ crate::page::define! {
     FALSE_OPTIONAL
 }
 
-pub(crate) fn check(context: Context, territory: &Territory) -> Vec<Filing> {
+pub(crate) fn check(context: Context, territory: &Territory, survey: &Survey) -> Vec<Filing> {
     let is_settled = !matches!(context.prover.validity(), Validity::Undecided(_));
-    context.survey_each(territory, &territory.findings, |survey, &finding| {
+    survey_each(survey, &territory.findings, |survey, &finding| {
         (Topic::Values(finding), if is_settled { judge(context, survey, finding) } else { Vec::new() })
     })
 }
 
-fn judge(context: Context, survey: &mut Survey, name: NameId) -> Vec<Diagnostic> {
+fn judge(context: Context, survey: &mut Surveyor, name: NameId) -> Vec<Diagnostic> {
     let Context { base, .. } = context;
     let Some((declared, values)) = base.declaration(name).and_then(|declared| Some((declared, declared.ty.listed()?)))
     else {
@@ -124,7 +124,7 @@ fn judge(context: Context, survey: &mut Survey, name: NameId) -> Vec<Diagnostic>
 
 struct Judge<'a, 's> {
     context: Context<'a>,
-    survey: &'a mut Survey<'s>,
+    survey: &'a mut Surveyor<'s>,
     name: NameId,
     inquiry: Inquiry<'a>,
     found: Vec<Diagnostic>,

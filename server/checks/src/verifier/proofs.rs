@@ -113,9 +113,10 @@ fn check_group(context: Context, group: &Group) -> Vec<Filing> {
 }
 
 fn check_territory(context: Context, territory: &Territory, verdicts: &Verdicts) -> Vec<Filing> {
+    let survey = context.survey(territory);
     let (redundancies, values) = rayon::join(
-        || redundancy::of_territory(context, territory, verdicts),
-        || finding_values::check(context, territory),
+        || redundancy::of_territory(context, territory, &survey, verdicts),
+        || finding_values::check(context, territory, &survey),
     );
     redundancies.into_iter().chain(values).collect()
 }

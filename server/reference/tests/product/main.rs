@@ -8,6 +8,7 @@
 mod blame;
 mod broken;
 mod chains;
+mod crowds;
 mod diagnostics;
 mod edits;
 mod evaluation;

@@ -1,0 +1,65 @@
+//! Rule bases large enough for the prover's shortcuts, and plain enough to judge by counting.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+use itertools::Itertools;
+use rulelens_ide::check_text;
+use rulelens_ide::model::Code;
+
+fn subjects(text: &str, code: Code) -> Vec<String> {
+    check_text(text).into_iter().filter(|report| report.code == code).filter_map(|report| report.subject).collect()
+}
+
+#[test]
+fn among_thousands_of_rules_for_one_name_just_the_covered_ones_are_redundant() {
+    const FINDINGS: u32 = 15;
+    let mut rng = Rng::with_seed(1);
+    // Each rule tests all findings but one, and so fires in two cases.
+    let rules = (0..1700).map(|_| (rng.usize(..1 << FINDINGS), rng.u32(..FINDINGS))).collect_vec();
+    let cases = |&(case, untested): &(usize, u32)| [case, case ^ 1 << untested];
+    let mut text = format!("finding {}\nclass alert\n", (0..FINDINGS).map(|it| format!("f{it}")).join(", "));
+    for (number, &(case, untested)) in rules.iter().enumerate() {
+        let test = |it| format!("{}f{it}", if case >> it & 1 == 1 { "" } else { "not " });
+        let condition = (0..FINDINGS).filter(|&it| it != untested).map(test).join(" and ");
+        writeln!(text, "rule r{number}: if {condition} then alert").unwrap();
+    }
+    let mut firing = rules.iter().flat_map(cases).counts();
+    let mut expected = Vec::new();
+    for (number, rule) in rules.iter().enumerate().rev() {
+        if cases(rule).iter().all(|case| firing[case] > 1) {
+            cases(rule).iter().for_each(|case| *firing.get_mut(case).unwrap() -= 1);
+            expected.insert(0, format!("r{number}"));
+        }
+    }
+    assert!(expected.len() > 5, "{expected:?}");
+    assert_eq!(subjects(&text, Code::RedundantRule), expected);
+}
+
+#[test]
+fn chains_that_share_their_numbers_die_where_the_ranges_stop_meeting() {
+    const NUMBERS: [&str; 2] = ["age", "income"];
+    // The longest chains are past what one solver is given at once.
+    for (seed, chains, links) in [(1, 20, 10), (2, 20, 10), (3, 2, 300), (4, 300, 8)] {
+        let mut rng = Rng::with_seed(seed);
+        let highest = if seed % 2 == 0 { 600 } else { 1000 };
+        let mut text = "finding age: int 0..1000\nfinding income: int 0..1000\n".to_string();
+        text += if highest < 1000 { "constraint: age <= 600 and income <= 600\n" } else { "" };
+        let mut expected = Vec::new();
+        for chain in 0..chains {
+            let (mut ranges, centre) = ([(0, highest); 2], rng.i32(300..620));
+            writeln!(text, "finding c{chain}_0\nclass c{chain}_{links}").unwrap();
+            for link in 1..=links {
+                let (which, slack) = (rng.usize(..2), 280 * (links - link) / links + 1);
+                let (low, high) = (centre - slack, centre + slack);
+                let (low, high) = if rng.i32(0..3 * links) == 0 { (0, 10) } else { (low, high) };
+                ranges[which] = (ranges[which].0.max(low), ranges[which].1.min(high));
+                let condition = format!("c{chain}_{} and {} in {low}..{high}", link - 1, NUMBERS[which]);
+                writeln!(text, "rule r{chain}_{link}: if {condition} then c{chain}_{link}").unwrap();
+                expected.extend(ranges.iter().any(|(low, high)| low > high).then(|| format!("r{chain}_{link}")));
+            }
+        }
+        assert!((1..(chains * links) as usize).contains(&expected.len()), "seed {seed} has no mixture");
+        assert_eq!(subjects(&text, Code::DeadRule), expected, "seed {seed}");
+    }
+}
