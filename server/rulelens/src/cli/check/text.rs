@@ -25,7 +25,9 @@ pub fn print(
         writeln!(out, "{rendered}\n")?;
     }
     let read = files.values().filter(|file| file.failure.is_none()).count();
-    writeln!(out, "Checked {}: {}.", counted(read, "file"), tally(reports))?;
+    if read > 0 || files.is_empty() {
+        writeln!(out, "Checked {}: {}.", counted(read, "file"), tally(reports))?;
+    }
     print_opaque(out, &files.values().flat_map(|file| &file.opaque).collect_vec(), name)
 }
 
