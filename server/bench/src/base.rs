@@ -93,6 +93,13 @@ impl File {
     }
 }
 
+impl Test {
+    pub fn name(&self) -> &String {
+        let (Self::Is(name) | Self::Not(name) | Self::Within(name, ..)) = self;
+        name
+    }
+}
+
 impl Rule {
     pub fn new(all: Vec<Test>, name: &str) -> Self {
         Self { all, any: Vec::new(), name: name.into(), value: Value::True, planted: false }

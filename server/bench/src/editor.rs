@@ -51,7 +51,11 @@ impl Editor {
     }
 
     pub fn peak_memory(&self) -> Option<u64> {
-        crate::process::peak_memory(self.server.id())
+        crate::process::peak_memory(self.process())
+    }
+
+    pub fn process(&self) -> u32 {
+        self.server.id()
     }
 
     /// Opens a file unless it is open. Returns when it was sent.

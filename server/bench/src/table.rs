@@ -4,8 +4,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::shapes::Shape;
-
 /// What was not measured.
 pub const NOTHING: &str = "–";
 
@@ -21,35 +19,39 @@ pub struct Cost {
     pub memory: Option<u64>,
 }
 
-pub fn print_header(title: &str, columns: &[&str]) {
+/// The last column is the memory.
+pub fn print_header(title: &str, columns: &[String]) {
     println!("\n### {title}\n");
-    println!("| Shape | Rules | {} | Memory | Time, memory per 10× rules |", columns.join(" | "));
-    println!("| --- |{}", " ---: |".repeat(columns.len() + 3));
+    println!("| {} | Memory |", columns.join(" | "));
+    println!("| --- |{}", " ---: |".repeat(columns.len()));
 }
 
-/// `smaller` is the size before this one, and its cost.
-pub fn print_row(shape: Shape, size: usize, columns: &[&str], row: &Result<Row>, smaller: Option<(usize, Cost)>) {
-    let mut cells = match row {
-        Ok(Row { cells, cost }) => {
-            let memory = cost.memory.map_or(NOTHING.into(), |bytes| format!("{} MB", figure(bytes as f64 / 1e6)));
-            let growth =
-                smaller.map_or(NOTHING.into(), |(from, before)| growth(size as f64 / from as f64, before, *cost));
-            cells.iter().cloned().chain([memory, growth]).collect()
-        }
-        Err(error) => vec![failure(error)],
-    };
-    cells.resize(columns.len() + 2, NOTHING.into());
-    println!("| {shape} | {} | {} |", figure(size as f64), cells.join(" | "));
+/// The labels fill the first columns, and the row the rest.
+pub fn print_row(labels: &[String], columns: &[String], row: &Result<Row>) {
+    let mut cells = labels.to_vec();
+    match row {
+        Ok(row) => cells.extend(row.cells.iter().cloned().chain([megabytes(row.cost.memory)])),
+        Err(error) => cells.push(failure(error)),
+    }
+    cells.resize(columns.len() + 1, NOTHING.into());
+    println!("| {} |", cells.join(" | "));
 }
 
-fn growth(rules: f64, before: Cost, after: Cost) -> String {
+pub fn megabytes(bytes: Option<u64>) -> String {
+    bytes.map_or(NOTHING.into(), |bytes| format!("{} MB", figure(bytes as f64 / 1e6)))
+}
+
+/// Of the time and the memory, when the rules grow by this factor.
+pub fn growth(rules: f64, before: Cost, after: Cost) -> String {
     let per_tenfold = |ratio: f64| times(ratio.powf(1.0 / rules.log10()));
     let memory = before.memory.zip(after.memory).map(|(before, after)| per_tenfold(after as f64 / before as f64));
     format!("{}, {}", per_tenfold(after.time.div_duration_f64(before.time)), memory.unwrap_or(NOTHING.into()))
 }
 
 pub fn failure(error: &anyhow::Error) -> String {
-    format!("{error:#}").lines().next().unwrap_or_default().replace('|', "\\|")
+    const LONGEST: usize = 100;
+    let text: String = format!("{error:#}").chars().take_while(|&it| it != '\n').take(LONGEST).collect();
+    text.replace('|', "\\|")
 }
 
 pub fn time(time: Duration) -> String {
@@ -66,6 +68,7 @@ pub fn times(ratio: f64) -> String {
 /// With commas between thousands, and decimals only below 10.
 pub fn figure(number: f64) -> String {
     match number {
+        ..10.0 if number.fract() == 0.0 => number.to_string(),
         ..1.0 => format!("{number:.2}"),
         ..10.0 => format!("{number:.1}"),
         _ => {
@@ -104,6 +107,6 @@ mod tests {
     #[test]
     fn growth_is_scaled_to_ten_times_the_rules() {
         let cost = |millis, memory| Cost { time: Duration::from_millis(millis), memory: Some(memory) };
-        assert_eq!(growth(100.0, cost(1, 5), cost(10_000, 20)), "100×, 2.0×");
+        assert_eq!(growth(100.0, cost(1, 5), cost(10_000, 20)), "100×, 2×");
     }
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 use crate::base::{Base, Rule};
-use crate::write::{cases, clips, rego, rulebase};
+use crate::write::{Format, Listing, cases, clips, rego};
 
-pub const MAIN: &str = "main.rulebase";
 pub const REGO: &str = "rules.rego";
 /// CLIPS batch files: one only loads the rules, the other runs cases as well.
 pub const CLIPS_LOAD: &str = "load.bat";
@@ -17,38 +17,55 @@ pub const CLIPS_RUN: &str = "run.bat";
 
 pub struct Workload {
     pub base: Base,
+    pub format: Format,
     pub folder: PathBuf,
-    /// For each file, its path and the line of its first rule.
-    files: Vec<(PathBuf, usize)>,
+    /// The file that imports the others.
+    pub main: String,
+    files: Vec<(PathBuf, Listing)>,
 }
 
-/// A rule and where it is. Lines count from 0.
+/// A rule, or in a format without rules a constraint. Lines count from 0.
+#[derive(Clone, Copy)]
 pub struct Site<'a> {
-    pub rule: &'a Rule,
+    pub rule: Option<&'a Rule>,
     pub path: &'a Path,
     pub line: usize,
+    pub text: &'a str,
+    /// A line and a column within the name that it concludes, or within its premise.
+    pub name_at: (usize, usize),
+}
+
+impl Site<'_> {
+    /// The LSP range that an editor shows around it.
+    pub fn view(&self) -> Value {
+        let at = |line| json!({"line": line, "character": 0});
+        json!({"start": at(self.line.saturating_sub(25)), "end": at(self.line + 25)})
+    }
 }
 
 impl Workload {
-    pub fn write(base: Base, folder: &Path) -> Result<Self> {
-        let imports = (1..base.files.len()).map(|index| format!("part{index}.rulebase")).collect_vec();
-        let (mut files, mut rules) = (Vec::new(), 0);
-        for (file, name) in base.files.iter().zip([MAIN].into_iter().chain(imports.iter().map(String::as_str))) {
-            let (lines, first_rule) = rulebase::lines(file, if name == MAIN { &imports } else { &[] }, rules);
-            write_lines(&folder.join(name), lines)?;
-            files.push((folder.join(name), first_rule));
-            rules += file.rules.len();
-        }
-        Ok(Self { base, folder: folder.into(), files })
+    pub fn write(base: Base, format: Format, folder: &Path) -> Result<Self> {
+        let paths = (0..).map(|index| folder.join(format.file_name(index)));
+        let files = paths.zip(format.listings(&base)).collect_vec();
+        files.iter().try_for_each(|(path, listing)| write_lines(path, &listing.lines))?;
+        Ok(Self { base, format, folder: folder.into(), main: format.file_name(0), files })
     }
 
-    /// Rules from all over the rule base, other than planted faults; the same ones each time.
+    /// Statements from all over the rule base, other than planted faults; the same ones each time.
     pub fn sites(&self) -> impl Iterator<Item = Site<'_>> {
-        let by_file = self.base.files.iter().zip(&self.files);
-        let all = by_file.flat_map(|(file, (path, first))| file.rules.iter().zip(*first..).map(move |at| (at, path)));
-        let sound = all.filter(|((rule, _), _)| !rule.planted).collect_vec();
+        let places = self.files.iter().flat_map(|file| file.1.statements.iter().map(move |&line| (file, line)));
+        let subjects = match self.format.has_rules() {
+            true => self.base.rules().map(|rule| (Some(rule), &rule.name)).collect_vec(),
+            false => self.base.constraints().map(|constraint| (None, &constraint.premise)).collect(),
+        };
+        let sound = places.zip(subjects).filter(|(_, (rule, _))| rule.is_none_or(|rule| !rule.planted)).collect_vec();
         let mut rng = fastrand::Rng::with_seed(3);
-        std::iter::from_fn(move || rng.choice(&sound).map(|&((rule, line), path)| Site { rule, path, line }))
+        std::iter::from_fn(move || {
+            let &(((path, listing), line), (rule, name)) = rng.choice(&sound)?;
+            // A row of a DMN table does not name its decision.
+            let name_at = (0..=line).rev().find_map(|line| Some((line, listing.lines[line].rfind(name)? + 1)))?;
+            Some(Site { rule, path, line, text: &listing.lines[line], name_at })
+        })
     }
 
     /// As many as make a table of about 50 MB.

@@ -29,6 +29,26 @@ pub fn chain(rules: usize) -> File {
     file
 }
 
+/// Each link narrows a shared number, so that few random cases get to the end of a chain.
+pub fn hubs(rules: usize, rng: &mut Rng) -> File {
+    const LINKS: usize = 10;
+    let mut file = File::default();
+    let hubs = ["age", "income", "tenure"];
+    file.findings.extend(hubs.map(|hub| Finding { name: hub.into(), max: Some(1_000) }));
+    for chain in 0..rules.div_ceil(LINKS) {
+        let (flags, steps) = (file.flags(&format!("c{chain}_flag"), LINKS), numbered(&format!("c{chain}_step"), LINKS));
+        let centres = hubs.map(|_| rng.u32(200..800));
+        for (link, (flag, step)) in flags.into_iter().zip(&steps).enumerate() {
+            let (centre, reach) = (centres[link % hubs.len()], 200 - 20 * link as u32);
+            let range = Test::Within(hubs[link % hubs.len()].into(), centre - reach, centre + reach);
+            let previous = link.checked_sub(1).map(|previous| Test::Is(steps[previous].clone()));
+            file.rules.push(Rule::new([Test::Is(flag), range].into_iter().chain(previous).collect(), step));
+        }
+        file.declare_classes(&steps[LINKS - 1..]);
+    }
+    file
+}
+
 /// Each rule needs another three findings, so that none covers another.
 pub fn one_name(rules: usize, rng: &mut Rng) -> File {
     let mut file = File::default();

@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 use crate::base::{Base, File};
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Shape {
     /// Modules of 50 rules in three layers, each reading one hypothesis of the one before.
     Modules,
@@ -28,6 +28,8 @@ pub enum Shape {
     Files,
     /// Modules in which every tenth rule is a fault.
     Faults,
+    /// Chains of ten rules, each of which also tests one of three numbers that all the chains share.
+    Hubs,
 }
 
 impl Shape {
@@ -42,6 +44,7 @@ impl Shape {
             Self::Tables => vec![flat::tables(rules, rng)],
             Self::Constraints => vec![flat::constraints(rules, rng)],
             Self::Files => [File::default()].into_iter().chain(layered::files(rules, rng)).collect(),
+            Self::Hubs => vec![flat::hubs(rules, rng)],
             Self::Faults => vec![layered::faults(rules, rng)],
         };
         let truth_rate = match self {

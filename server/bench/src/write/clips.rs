@@ -28,7 +28,7 @@ pub fn rules(base: &Base) -> Vec<String> {
     rules.chain(constraints).collect()
 }
 
-/// Commands that load the rules, run the cases, and print how many rules there are.
+/// Commands that load the rules and run the cases.
 pub fn batch(base: &Base, rules_file: &str, cases: impl Iterator<Item = Vec<u32>>) -> Vec<String> {
     let mut lines = vec![format!("(load* \"{rules_file}\")")];
     for case in cases {
@@ -41,6 +41,5 @@ pub fn batch(base: &Base, rules_file: &str, cases: impl Iterator<Item = Vec<u32>
         lines.extend(facts.chunks(8).into_iter().map(|mut some| format!("(assert {})", some.join(" "))));
         lines.push("(run)".into());
     }
-    lines.extend(["(printout t (length$ (get-defrule-list)) crlf)".into(), "(exit)".into()]);
     lines
 }

@@ -2,11 +2,18 @@
 
 use itertools::Itertools;
 
-use crate::base::{File, GRADES, Rule, Test, Value};
+use super::{Format, Listing};
+use crate::base::{Base, File, GRADES, Rule, Test, Value};
 
-/// The lines of a file, and the index of the one that holds its first rule.
-pub fn lines(file: &File, imports: &[String], first_rule_number: usize) -> (Vec<String>, usize) {
-    let mut lines = imports.iter().map(|path| format!("import \"{path}\"")).collect_vec();
+pub fn listings(base: &Base) -> Vec<Listing> {
+    let mut numbers = 0..;
+    let imports =
+        |index| (1..base.files.len()).filter(move |_| index == 0).map(|part| Format::Rulebase.file_name(part));
+    base.files.iter().enumerate().map(|(index, file)| listing(file, imports(index), &mut numbers)).collect()
+}
+
+fn listing(file: &File, imports: impl Iterator<Item = String>, numbers: impl Iterator<Item = usize>) -> Listing {
+    let mut lines = imports.map(|path| format!("import \"{path}\"")).collect_vec();
     lines.extend(file.findings.iter().map(|finding| match finding.max {
         Some(max) => format!("finding {}: int 0..{max}", finding.name),
         None => format!("finding {}", finding.name),
@@ -15,13 +22,13 @@ pub fn lines(file: &File, imports: &[String], first_rule_number: usize) -> (Vec<
         true => format!("class {}: {}", class.name, GRADES.join(" | ")),
         false => format!("class {}", class.name),
     }));
-    let first_rule_line = lines.len();
-    lines.extend(file.rules.iter().zip(first_rule_number..).map(|(each, number)| rule(&format!("r{number}"), each)));
+    let statements = (lines.len()..).take(file.rules.len()).collect();
+    lines.extend(file.rules.iter().zip(numbers).map(|(each, number)| rule(&format!("r{number}"), each)));
     lines.extend(file.constraints.iter().map(|constraint| {
         let not = if constraint.required { "" } else { "not " };
         format!("constraint: {} implies {not}{}", constraint.premise, constraint.other)
     }));
-    (lines, first_rule_line)
+    Listing { lines, statements }
 }
 
 pub fn rule(label: &str, rule: &Rule) -> String {
