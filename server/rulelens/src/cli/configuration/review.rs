@@ -103,11 +103,8 @@ fn settle(arguments: &Arguments, question: &Question, tally: &mut Tally, out: &m
             }
             _ => continue,
         };
-        // The file has grown by the earlier answers, and may have been edited meanwhile.
-        let model = load_runnable(&arguments.file)?;
-        match record(&model, question, &verdict) {
+        match keep(arguments, question, &verdict)? {
             Ok(addition) => {
-                save(&addition)?;
                 match verdict {
                     Verdict::Pass => tally.passed += 1,
                     Verdict::Fail(_) => tally.failed += 1,
@@ -121,6 +118,23 @@ fn settle(arguments: &Arguments, question: &Question, tally: &mut Tally, out: &m
     }
 }
 
+/// Saves a verdict, or says what is wrong with it.
+fn keep(arguments: &Arguments, question: &Question, verdict: &Verdict) -> Result<Result<Addition, String>> {
+    files::until_undisturbed(|| {
+        // The file has grown by the earlier answers, and may have been edited meanwhile.
+        let model = load_runnable(&arguments.file)?;
+        let recorded = record(&model, question, verdict);
+        if let Ok(addition) = &recorded {
+            // A test's name is new only in the text that it was chosen for.
+            match model.text(&addition.path).map(String::from) {
+                Some(old) => files::write_text(&addition.path, &old, &format!("{old}{}", addition.text))?,
+                None => save(addition)?,
+            }
+        }
+        Ok(recorded)
+    })
+}
+
 /// `None` at the end of the input.
 fn prompt(words: &str, out: &mut impl Write) -> io::Result<Option<String>> {
     write!(out, "{words}")?;
@@ -132,11 +146,14 @@ fn prompt(words: &str, out: &mut impl Write) -> io::Result<Option<String>> {
     Ok(line.map(|line| line.trim().to_string()))
 }
 
+/// Adds to a table of answers.
 pub fn save(addition: &Addition) -> Result<()> {
-    if !addition.path.exists() {
-        return files::write_bytes(&addition.path, addition.text.as_bytes());
-    }
-    let old = files::read(&addition.path)?;
-    let is_open = !old.is_empty() && !old.ends_with('\n') && !addition.text.starts_with(['\r', '\n']);
-    files::write_text(&addition.path, &old, &format!("{old}{}{}", if is_open { "\n" } else { "" }, addition.text))
+    files::until_undisturbed(|| {
+        if !addition.path.exists() {
+            return files::create(&addition.path, addition.text.as_bytes());
+        }
+        let old = files::read(&addition.path)?;
+        let line_break = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+        files::write_text(&addition.path, &old, &format!("{old}{line_break}{}", addition.text))
+    })
 }
