@@ -1,64 +1,26 @@
-// Times `check` and `run` on large DMN tables, beside the Drools validator if DROOLS names its `jitexecutor` program
-// (npm: @kie-tools/jitexecutor-native). Linux only, since CPU times come from /proc.
+// Times `check` and `run` on large DMN tables, beside the peers that the environment names:
+//   DROOLS  dist/linux/jitexecutor of the npm package @kie-tools/jitexecutor-native
+//   DSNTK   the program of the crate dsntk
 // Usage: node tests/benchmarks/dmn.mjs RULELENS [FOLDER_FOR_THE_FILES]
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
+import { boxes, cpuTimeOf, model, seeded, timed, times } from "./dmn-support.mjs";
+
 const [rulelens, folder = mkdtempSync(path.join(tmpdir(), "rulelens-dmn-"))] = process.argv.slice(2);
-const [span, caseCount] = [1000, 1_000_000];
+const { DROOLS, DSNTK } = process.env;
+const [span, caseCount, peerCaseCount] = [1000, 1_000_000, 5000];
+/** Drools is stopped after this many seconds of CPU time. */
+const patience = 30;
 
-let state = 1;
-const random = (bound) => (state = (state * 48271) % 2147483647) % bound;
-
-/** Cuts the space into boxes. One is then left out and one made wider, which plants a gap and an overlap. */
-function boxes(rows, columns) {
-  const all = [Array.from({ length: columns }, () => [0, span])];
-  while (all.length <= rows) {
-    const [box, column] = [all.shift(), random(columns)];
-    const [low, high] = box[column];
-    const cut = Math.floor(low + ((high - low) * (30 + random(40))) / 100);
-    all.push(...(cut > low ? [box.with(column, [low, cut]), box.with(column, [cut, high])] : [box]));
-  }
-  all.pop();
-  all.find((box) => box[0][1] < span)[0] = [0, span];
-  return all;
-}
-
-function model(rows, columns) {
-  const names = Array.from({ length: columns }, (_, column) => `x${column}`);
-  const each = (write) => names.map(write).join("\n");
-  const text = (tag, content) => `<${tag}><text>${content}</text></${tag}>`;
-  const rule = (box, row) =>
-    `<rule>${box.map(([low, high]) => text("inputEntry", `[${low}..${high})`)).join("")}${text("outputEntry", row)}</rule>`;
-  return `<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" id="m" name="m" namespace="https://example.org/m">
-${each((name) => `<inputData id="${name}" name="${name}"><variable name="${name}" typeRef="number"/></inputData>`)}
-<decision id="d" name="d"><variable name="d" typeRef="number"/>
-${each((name) => `<informationRequirement><requiredInput href="#${name}"/></informationRequirement>`)}
-<decisionTable id="t" hitPolicy="UNIQUE">
-${each((name) => `<input><inputExpression typeRef="number"><text>${name}</text></inputExpression>${text("inputValues", `[0..${span})`)}</input>`)}
-<output/>
-${boxes(rows, columns).map(rule).join("\n")}
-</decisionTable></decision></definitions>`;
-}
-
-/** In seconds: a process's own time from field 14 of its status, or from field 16 that of its ended children. */
-function cpuTime(pid, field) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  return (Number(fields[field - 3]) + Number(fields[field - 2])) / 100;
-}
-
-function timeRuleLens(runs, ...args) {
-  const before = cpuTime(process.pid, 16);
-  const outputs = Array.from({ length: runs }, () =>
-    spawnSync(rulelens, args, { encoding: "utf8", maxBuffer: 2 ** 28 }),
-  );
-  if (![0, 1].includes(outputs[0].status)) throw new Error(outputs[0].stderr ?? outputs[0].error.message);
-  return { time: (cpuTime(process.pid, 16) - before) / runs, output: outputs[0].stdout };
+function written(name, content) {
+  writeFileSync(path.join(folder, name), content);
+  return path.join(folder, name);
 }
 
 async function freePort() {
@@ -69,54 +31,70 @@ async function freePort() {
   return port;
 }
 
-/** Only the request counts, not the start of the server. */
+/** Only the request counts, not the start of the server. There are no messages if it was stopped. */
 async function timeDrools(xml) {
   const port = await freePort();
-  const options = ["-Dquarkus.http.host=127.0.0.1", `-Dquarkus.http.port=${port}`];
-  const server = spawn(process.env.DROOLS, options, { stdio: "ignore" });
-  const validate = (body) =>
-    fetch(`http://127.0.0.1:${port}/jitdmn/validate`, {
-      method: "POST",
-      headers: { "content-type": "application/xml" },
-      body,
-    });
+  const server = spawn(DROOLS, ["-Dquarkus.http.host=127.0.0.1", `-Dquarkus.http.port=${port}`], { stdio: "ignore" });
+  const validate = async (body) => {
+    const request = { method: "POST", headers: { "content-type": "application/xml" }, body };
+    return (await fetch(`http://127.0.0.1:${port}/jitdmn/validate`, request)).json();
+  };
   try {
-    while (!(await validate(model(2, 1)).catch(() => undefined))) {
+    while (!(await validate(model([boxes(4, 1, span)])).catch(() => undefined))) {
       if (server.exitCode !== null) throw new Error("Drools did not start");
       await pause(200);
     }
-    const before = cpuTime(server.pid, 14);
-    const messages = await (await validate(xml)).json();
-    return { time: cpuTime(server.pid, 14) - before, messages: messages.length };
+    const [before, answer] = [cpuTimeOf(server.pid), validate(xml)];
+    for (;;) {
+      const messages = await Promise.race([answer, pause(200)]);
+      const time = cpuTimeOf(server.pid) - before;
+      if (messages || time > patience) return { time, messages };
+    }
   } finally {
-    server.kill();
+    server.kill("SIGKILL");
   }
 }
 
-const files = [
-  [1000, 3],
-  [500, 5],
-].map(([rows, columns]) => {
-  const file = path.join(folder, `${rows}x${columns}.dmn`);
-  writeFileSync(file, model(rows, columns));
-  return file;
-});
-const cases = path.join(folder, "cases.csv");
-const rows = Array.from({ length: caseCount }, () => [random(span), random(span), random(span)].join(","));
-writeFileSync(cases, `x0,x1,x2\n${rows.join("\n")}\n`);
-
-for (const file of files) {
-  const { time, output } = timeRuleLens(10, "check", "--format", "json", file);
+async function compareChecks(rowCount, columnCount) {
+  const xml = model([boxes(rowCount, columnCount, span)]);
+  const { time, output } = timed(rulelens, ["check", "--format", "json", written(`${rowCount}x${columnCount}.dmn`, xml)]);
   const codes = JSON.parse(output).map(({ code }) => code);
-  if (!["missing-rule", "contradiction"].every((code) => codes.includes(code)))
-    throw new Error("a planted fault was missed");
-  console.log(`check ${path.basename(file)}: ${time.toFixed(3)} s, ${codes.length} messages`);
-  if (!process.env.DROOLS) continue;
-  const drools = await timeDrools(readFileSync(file, "utf8"));
-  console.log(
-    `  Drools: ${drools.time.toFixed(2)} s, ${drools.messages} messages, ${(drools.time / time).toFixed(0)} times as long`,
-  );
+  if (!codes.includes("missing-rule") || !codes.includes("contradiction")) throw new Error("a planted fault was missed");
+  console.log(`check ${rowCount} x ${columnCount}: ${time.toFixed(3)} s, ${codes.length} messages`);
+  if (!DROOLS) return;
+  const drools = await timeDrools(xml);
+  const outcome = drools.messages ? `${drools.messages.length} messages` : "stopped unfinished";
+  console.log(`  Drools: ${drools.time.toFixed(2)} s, ${outcome}, ${(drools.time / time).toFixed(0)} times as long`);
 }
-console.log(
-  `run ${path.basename(files[0])}: ${Math.round(caseCount / timeRuleLens(1, "run", files[0], cases).time)} cases a second`,
-);
+
+/** dsntk must give RuleLens's results. What it spends on loading the model and reading the cases is taken off. */
+function dsntkRate(table, file, cases, results) {
+  const line = (values, row) => {
+    const { status, conclusions } = JSON.parse(results[row]);
+    const expected = status === "ok" ? (conclusions.d ?? null) : null;
+    return `% { ${values.map((value, column) => `x${column}: ${value}`).join(", ")} }, ${expected}`;
+  };
+  const lines = cases.slice(0, peerCaseCount).map(line);
+  const [all, one] = [written("all.ctx", lines.join("\n")), written("one.ctx", lines[0])];
+  const empty = written("empty.dmn", model([{ ...table, rows: table.rows.slice(0, 1) }]));
+  const test = (...files) => timed(DSNTK, ["tdm", "--invocable", "d", "--summary", "--color", "never", ...files]);
+  const whole = test(all, file);
+  if (!whole.output.includes(`${peerCaseCount} passed`)) throw new Error(`dsntk disagrees: ${whole.output}`);
+  return peerCaseCount / (whole.time - test(one, file).time - test(all, empty).time);
+}
+
+function compareRuns(rowCount, columnCount) {
+  const [table, random] = [boxes(rowCount, columnCount, span), seeded()];
+  const cases = times(caseCount, () => times(columnCount, () => random(span)));
+  const file = written("run.dmn", model([table]));
+  const csv = written("cases.csv", [table.inputs.map(({ name }) => name), ...cases].join("\n"));
+  const { time, output } = timed(rulelens, ["run", file, csv, "--format", "json"], 5);
+  console.log(`run ${rowCount} x ${columnCount}: ${Math.round(caseCount / time)} cases a second`);
+  if (!DSNTK) return;
+  const rate = dsntkRate(table, file, cases, output.split("\n", peerCaseCount));
+  console.log(`  dsntk: ${Math.round(rate)} a second, ${(caseCount / time / rate).toFixed(0)} times as long`);
+}
+
+await compareChecks(1000, 3);
+await compareChecks(500, 5);
+compareRuns(1000, 3);
