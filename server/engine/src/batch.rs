@@ -3,7 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use rulelens_model::{Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Value, Vertex};
+use rulelens_model::{Excess, Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Value, Vertex};
 
 use crate::{Column, Evaluator, Facts, Lanes, Outcome, Store, View, Words};
 
@@ -57,14 +57,34 @@ pub struct Statuses {
     pub ok: Lanes,
     pub conflict: Lanes,
     pub invalid: Lanes,
-    /// Cases without a result, because a computed number or a count of values outgrew its limit.
-    pub overflowed: Lanes,
+    pub overflowed: Overflows,
+}
+
+/// The cases that have no result, by the limit that they outgrew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Overflows([Lanes; Excess::ALL.len()]);
+
+impl Overflows {
+    pub fn add(&mut self, excess: Excess, lanes: Lanes) {
+        self.0[excess as usize] |= lanes;
+    }
+
+    pub fn lanes(&self) -> Lanes {
+        self.0.iter().fold(Lanes::NONE, |all, &lanes| all | lanes)
+    }
+
+    /// Of a lane that has no result.
+    pub fn refusal(&self, lane: usize) -> Refusal {
+        let excess = Excess::ALL.into_iter().find(|&excess| self.0[excess as usize].contains(lane));
+        Refusal::Overflow(excess.unwrap_or(Excess::Values))
+    }
 }
 
 impl Statuses {
     pub fn of(&self, lane: usize) -> Result<Status, Refusal> {
         let statuses = [(self.ok, Status::Ok), (self.conflict, Status::Conflict), (self.invalid, Status::Invalid)];
-        statuses.iter().find(|(lanes, _)| lanes.contains(lane)).map(|(_, status)| *status).ok_or(Refusal::Overflow)
+        let status = statuses.iter().find(|(lanes, _)| lanes.contains(lane));
+        status.map(|(_, status)| *status).ok_or_else(|| self.overflowed.refusal(lane))
     }
 }
 
@@ -75,7 +95,7 @@ pub enum Refusal {
     Missing(String),
     SeveralValues(String),
     BadValue { finding: String, value: Value, expected: String },
-    Overflow,
+    Overflow(Excess),
 }
 
 impl fmt::Display for Refusal {
@@ -87,9 +107,7 @@ impl fmt::Display for Refusal {
             Self::BadValue { finding, value, expected } => {
                 write!(f, "`{finding}` cannot be `{value}`: it is {expected}")
             }
-            Self::Overflow => {
-                f.write_str("a computed number has too many digits, or a name has too many values at once")
-            }
+            Self::Overflow(excess) => excess.fmt(f),
         }
     }
 }
@@ -161,7 +179,7 @@ impl Batch {
         let checked = schedule.constraints.iter().filter(|&&id| view.base.item(id).condition().is_some());
         let valid = checked.fold(Lanes::ALL, |valid, &id| valid & self.fires(id));
         let overflowed = evaluator.logic.overflowed;
-        let (valid, invalid) = (valid & !overflowed, !valid & !overflowed);
+        let (valid, invalid) = (valid & !overflowed.lanes(), !valid & !overflowed.lanes());
         Statuses { ok: valid & !conflict, conflict: valid & conflict, invalid, overflowed }
     }
 

@@ -14,7 +14,7 @@ mod tally;
 mod view;
 mod words;
 
-pub use batch::{Batch, Refusal, Schedule, Status, Statuses};
+pub use batch::{Batch, Overflows, Refusal, Schedule, Status, Statuses};
 pub use column::{Column, Entry};
 pub use conditions::{Evaluator, connective};
 pub use facts::{Facts, Outcome, Overlay, Store};

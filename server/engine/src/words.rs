@@ -1,9 +1,9 @@
 //! The logic of the evaluator: a truth value is one bit for each case.
 
-use rulelens_model::{Cut, Function, Number, Value, ValueSet};
+use rulelens_model::{Cut, Excess, Function, Number, Value, ValueSet};
 use smallvec::SmallVec;
 
-use crate::{Column, Entry, Lanes, Logic};
+use crate::{Column, Entry, Lanes, Logic, Overflows};
 
 /// The most combinations of values that one expression may go through in a batch. Only names that hold many values
 /// at once come near it.
@@ -11,8 +11,7 @@ const MAX_COMBINATIONS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Words {
-    /// The cases in which a number, or a count of values, outgrew its limit.
-    pub overflowed: Lanes,
+    pub overflowed: Overflows,
 }
 
 impl Logic for Words {
@@ -65,13 +64,13 @@ impl Logic for Words {
             entries = merge_lanes(self.apply_to_each_case(function, operands, !paired));
         }
         let combinations = self.combinations(function, operands, paired, MAX_COMBINATIONS).unwrap_or_else(|| {
-            self.overflowed |= paired;
+            self.overflowed.add(Excess::Values, paired);
             Vec::new()
         });
         for (values, when) in combinations {
             match function.apply(&values) {
                 Ok(result) => entries.extend(result.map(|value| Entry::certain(value, when))),
-                Err(_) => self.overflowed |= when,
+                Err(excess) => self.overflowed.add(excess, when),
             }
         }
         Column::new(self, entries)
@@ -91,7 +90,7 @@ impl Words {
         for lane in lanes.iter() {
             match function.apply(&operands.iter().map(|values| values[lane]).collect::<SmallVec<[_; 4]>>()) {
                 Ok(result) => results.extend(result.map(|value| (value, lane))),
-                Err(_) => self.overflowed.insert(lane),
+                Err(excess) => self.overflowed.add(excess, Lanes::from_iter([lane])),
             }
         }
         results

@@ -187,7 +187,7 @@ impl Model {
     }
 
     pub fn excerpt(&self, span: Span) -> Option<String> {
-        Some(self.location(span)?.excerpt())
+        self.source().quote(span).or_else(|| Some(self.location(span)?.excerpt()))
     }
 
     /// The items that touch a stretch of a file, as they stand in it, without those that only stand for its structure.
@@ -214,12 +214,15 @@ impl Model {
     fn targets_near(&self, path: &Path, offset: usize) -> Vec<(Target, Span)> {
         let base = self.base();
         let mut targets = base.names().filter_map(|(name, it)| Some((Target::Name(name), it.span?))).collect_vec();
+        targets.extend(self.source().mentions().into_iter().flatten().map(|(name, span)| (Target::Name(name), span)));
+        let shown = |name: NameId| (!base.dialect.internal.contains(&name)).then_some(Target::Name(name));
         for id in self.items_in(path, offset..offset) {
             let item = base.item(id);
-            targets.extend(item.conclusions().iter().map(|it| (Target::Name(it.name), it.span)));
+            targets.extend(item.conclusions().iter().filter_map(|it| Some((shown(it.name)?, it.span))));
             let parts = item.condition().into_iter().flat_map(|root| item.nodes.subtree(root));
-            targets
-                .extend(parts.map(|(node, it)| (it.expr.name().map_or(Target::Node(id, node), Target::Name), it.span)));
+            targets.extend(
+                parts.map(|(node, it)| (it.expr.name().and_then(shown).unwrap_or(Target::Node(id, node)), it.span)),
+            );
             targets.push((Target::Item(id), item.span));
         }
         targets

@@ -179,7 +179,7 @@ impl Session<'_> {
             evaluator.settle(self.view, facts, vertex);
         }
         let valid = self.constraints.iter().fold(Lanes::ALL, |valid, &item| valid & facts.outcome(item).holds);
-        (question.ask(&mut evaluator, self.view, facts), valid & !evaluator.logic.overflowed)
+        (question.ask(&mut evaluator, self.view, facts), valid & !evaluator.logic.overflowed.lanes())
     }
 
     fn alternatives(&self, name: NameId, rng: &mut Rng) -> Vec<rulelens_model::Value> {

@@ -22,6 +22,8 @@ pub struct Dialect {
     pub presumed_known: FxHashSet<NameId>,
     /// The conclusions of a rule are one result, so a rule has one contradiction however many of them differ.
     pub rules_clash_whole: bool,
+    /// Another engine reports the firings by name, so rules that mean the same may still differ in their figures.
+    pub rules_are_traced: bool,
     /// Names that only serve the format's structure, and are left out of the results that users see.
     pub internal: FxHashSet<NameId>,
 }

@@ -58,8 +58,7 @@ pub trait ForeignFunction: Send + Sync {
     fn identity(&self) -> &str;
 
     /// An operand is `None` where it has no value.
-    /// Fails when the result, or the work that it takes, outgrows a limit.
-    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, NumberTooLarge>;
+    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, Excess>;
 }
 
 impl PartialEq for dyn ForeignFunction {
@@ -105,9 +104,30 @@ pub enum Function {
     Foreign(Arc<dyn ForeignFunction>),
 }
 
-/// A result with more than [`Number::MAX_DIGITS`] digits.
+/// The limit that the working out of a value has outgrown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NumberTooLarge;
+pub enum Excess {
+    /// More than [`Number::MAX_DIGITS`].
+    Digits,
+    Values,
+    Steps,
+    Nesting,
+}
+
+impl Excess {
+    pub const ALL: [Self; 4] = [Self::Digits, Self::Values, Self::Steps, Self::Nesting];
+}
+
+impl fmt::Display for Excess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Digits => "a computed number has too many digits",
+            Self::Values => "a name has too many values at once",
+            Self::Steps => "an expression takes too many steps, or builds too large a value",
+            Self::Nesting => "calls nest too deeply, as when a function calls itself without end",
+        })
+    }
+}
 
 impl Function {
     /// Whether an operand without a value always leaves the result without one.
@@ -120,13 +140,13 @@ impl Function {
         !matches!(self, Self::Divide | Self::Round | Self::Position(_) | Self::Foreign(_))
     }
 
-    pub fn apply(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, NumberTooLarge> {
+    pub fn apply(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, Excess> {
         let result = match self {
             Self::Foreign(function) => function.call(operands)?,
             _ => self.evaluate(operands),
         };
         match result {
-            Some(Value::Number(number)) if number.is_too_large() => Err(NumberTooLarge),
+            Some(Value::Number(number)) if number.is_too_large() => Err(Excess::Digits),
             result => Ok(result),
         }
     }
@@ -203,6 +223,6 @@ mod tests {
     #[test]
     fn runaway_numbers_are_refused() {
         let large = Value::Number(Number::power_of_ten(900));
-        assert_eq!(Function::Multiply.apply(&[Some(&large), Some(&large)]), Err(NumberTooLarge));
+        assert_eq!(Function::Multiply.apply(&[Some(&large), Some(&large)]), Err(Excess::Digits));
     }
 }

@@ -31,7 +31,7 @@ pub use dependencies::{Vertex, VertexSet};
 pub use diagnostic::{Code, Diagnostic, Related, Severity, Subject};
 pub use dialect::Dialect;
 pub use expr::{Expr, Node, Nodes, Quantifier};
-pub use function::{Comparison, ForeignFunction, Function, NumberTooLarge};
+pub use function::{Comparison, Excess, ForeignFunction, Function};
 pub use ids::{Id, IdMap, ItemId, NameId, NodeId};
 pub use item::{Block, Broken, Conclusion, Expectation, Item, ItemKind, Rule, Test};
 pub use message::{Message, Piece};

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Change, Diagnostic, RuleBase};
+use crate::{Change, Diagnostic, NameId, RuleBase};
 
 /// A stretch of source that only its [`Source`] can locate. Offsets are bytes from an anchor, which for the rule
 /// language is a statement, so that an edit moves no span outside the statements that it touches.
@@ -33,6 +33,16 @@ pub trait Source: Send + Sync {
 
     /// Where the span is now; `None` once its text is gone.
     fn locate(&self, span: Span) -> Option<Place>;
+
+    /// What stands there in the words of its author, where the text itself is markup.
+    fn quote(&self, _: Span) -> Option<String> {
+        None
+    }
+
+    /// Where expressions spell names, in a format whose structural rules do not keep these places.
+    fn mentions(&self) -> Option<Vec<(NameId, Span)>> {
+        None
+    }
 
     /// What reading found wrong: syntax, type and name errors.
     fn diagnostics(&self) -> Vec<Diagnostic>;

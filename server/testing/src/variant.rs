@@ -59,10 +59,10 @@ impl Variant<'_> {
         let is_suspect = |name: &NameId| cases.accepted() != cases.statuses.ok || facts.has(Vertex::Name(*name));
         let suspects = knots.conflictable.iter().copied().chain(own).filter(is_suspect);
         let conflict = suspects.fold(Lanes::NONE, |all, name| all | facts.column(name).conflicts(&mut evaluator.logic));
-        let (accepted, overflowed) = (cases.accepted(), evaluator.logic.overflowed);
+        let (accepted, overflowed) = (cases.accepted(), evaluator.logic.overflowed.lanes());
         let (valid, invalid) = (accepted & valid, accepted & !valid);
         let conflict = conflict | overflowed;
-        let statuses = Statuses { ok: valid & !conflict, conflict: valid & conflict, invalid, overflowed: Lanes::NONE };
+        let statuses = Statuses { ok: valid & !conflict, conflict: valid & conflict, invalid, ..Statuses::default() };
         Verdicts::of(base, &facts, cases.origin, &statuses)
     }
 

@@ -3,6 +3,7 @@
 mod feel;
 mod json;
 mod lower;
+mod mentions;
 mod read;
 mod refine;
 mod rewrite;
@@ -14,7 +15,7 @@ mod xml;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rulelens_model::{Change, Diagnostic, Place, RuleBase, Source, Span, Text, TextEdit};
+use rulelens_model::{Change, Diagnostic, NameId, Place, RuleBase, Source, Span, Text, TextEdit};
 
 pub use self::json::{from_json, to_json};
 use self::lower::Lowered;
@@ -30,6 +31,7 @@ struct Folder<'a> {
 /// A model and its imports.
 pub struct Dmn {
     documents: Vec<Document>,
+    tables: Vec<Arc<Table>>,
     lowered: Lowered,
 }
 
@@ -46,7 +48,7 @@ impl Dmn {
         lowered.diagnostics.extend(graph.diagnostics);
         lowered.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.anchor, diagnostic.span.start));
         lowered.diagnostics.dedup();
-        Self { documents: graph.documents, lowered }
+        Self { documents: graph.documents, tables: graph.tables, lowered }
     }
 }
 
@@ -75,6 +77,15 @@ impl Source for Dmn {
     fn locate(&self, span: Span) -> Option<Place> {
         let file = self.documents.get(span.anchor as usize)?.path.clone();
         Some(Place { file, bytes: span.start as usize..span.end as usize })
+    }
+
+    fn quote(&self, span: Span) -> Option<String> {
+        let after = self.tables.partition_point(|it| (it.span.anchor, it.span.start) < (span.anchor, span.start));
+        self.tables[..after].last()?.quote(span)
+    }
+
+    fn mentions(&self) -> Option<Vec<(NameId, Span)>> {
+        Some(self.lowered.spellings.iter().flat_map(|it| it.mentions(&self.documents[0].text)).collect())
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {

@@ -50,14 +50,10 @@ pub fn refine(lowered: &Lowered, mut diagnostic: Diagnostic) -> Option<Diagnosti
     match &diagnostic.subject {
         Subject::Item(id) if let Some(row) = lowered.rows.get(id) => on_row(lowered, *id, row, diagnostic),
         Subject::Text(name) if let Some((table, span)) = lowered.gaps.get(name) => {
-            let message = diagnostic.message.render(|_| String::new());
-            let message = message.replacen(
-                &format!("no rule gives `{name}` a value"),
-                &format!("no row of `{table}` matches"),
-                1,
-            );
-            let message = message.replace(&format!("`{name}`"), &format!("`{table}`")).into();
-            Some(Diagnostic { subject: Subject::Text(table.clone()), span: *span, message, ..diagnostic })
+            let (general, own) = (format!("no rule gives `{name}` a value"), format!("no row of `{table}` matches"));
+            reword(&mut diagnostic.message, &general, &own);
+            reword(&mut diagnostic.message, &format!("`{name}`"), &format!("`{table}`"));
+            Some(Diagnostic { subject: Subject::Text(table.clone()), span: *span, ..diagnostic })
         }
         _ => Some(diagnostic),
     }
@@ -78,22 +74,26 @@ fn on_row(lowered: &Lowered, id: ItemId, row: &RowOf, mut diagnostic: Diagnostic
         }
         // Where order decides, spelling out a case that a later row would catch too is the usual style.
         Code::RedundantRule => return None,
-        Code::Overlap => {
-            let is_rival = |related: &Related| matches!(related.subject, Subject::Item(other) if differ_by_null(lowered, id, other));
-            if diagnostic.related.first().is_some_and(is_rival) {
-                diagnostic.code = Code::Contradiction;
+        Code::Overlap => diagnostic.fixes.extend(row.repeats.map(|_| removal(id, "duplicate", false))),
+        // Rows can disagree on only one internal name.
+        Code::Contradiction => {
+            let names = lowered.base.item(id).conclusions().iter().map(|given| given.name);
+            for name in names.filter(|name| lowered.base.dialect.internal.contains(name)) {
+                let text = lowered.base.text(name);
+                reword(&mut diagnostic.message, &format!("`{text}`"), "which outputs are empty");
             }
-            diagnostic.fixes.extend(row.repeats.map(|_| removal(id, "duplicate", false)));
         }
         _ => {}
     }
     Some(diagnostic)
 }
 
-/// The model sees no disagreement between a value and the lack of one.
-fn differ_by_null(lowered: &Lowered, one: ItemId, other: ItemId) -> bool {
-    let names = |id| lowered.base.item(id).conclusions().iter().map(|given| given.name).collect_vec();
-    names(one) != names(other)
+fn reword(message: &mut Message, from: &str, to: &str) {
+    for piece in &mut message.0 {
+        if let Piece::Text(text) = piece {
+            *text = text.replace(from, to);
+        }
+    }
 }
 
 /// Points at a cell that no allowed value passes.

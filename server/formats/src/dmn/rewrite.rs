@@ -19,7 +19,7 @@ pub fn rewrite(source: &str, lowered: &Lowered, change: &Change) -> Option<(Span
         }
         Change::Respell { within, from, to } if within.anchor == 0 => {
             let (before, cell) = source.get(..within.end as usize)?.split_at(within.start as usize);
-            let is_cdata = before.trim_end().ends_with("<![CDATA[");
+            let is_cdata = before.rfind("<![CDATA[") > before.rfind("]]>");
             let spelled =
                 |text: &str| if is_cdata { text.into() } else { text.replace('&', "&amp;").replace('<', "&lt;") };
             let (from, is_part) = (spelled(from), |letter: char| letter.is_alphanumeric() || letter == '_');

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rulelens_model::{Span, Text};
 
 use super::feel::{Entry, Expr, HitPolicy, INPUT, Policy};
@@ -65,6 +66,17 @@ impl Table {
     pub fn cells(&self, row: usize) -> impl Iterator<Item = (&Column, &Cell)> {
         let row = &self.rows[row];
         self.inputs.iter().zip(&row.tests).chain(self.outputs.iter().zip(&row.results))
+    }
+
+    /// A cell with its column's heading, or the tests of a whole row.
+    pub(super) fn quote(&self, span: Span) -> Option<String> {
+        let row = self.rows.partition_point(|row| row.span.start <= span.start).checked_sub(1)?;
+        let with_heading = |(column, cell): (&Column, &Cell)| format!("{}: {}", column.heading, cell.text);
+        if self.rows[row].span != span {
+            return self.cells(row).find(|(_, cell)| cell.span == span).map(with_heading);
+        }
+        let tests = self.cells(row).take(self.inputs.len()).filter(|(_, cell)| cell.expr.is_some());
+        Some(tests.map(with_heading).join("; ")).filter(|tests| !tests.is_empty()).or(Some("any input".into()))
     }
 
     pub(super) fn hit(&self) -> HitPolicy {

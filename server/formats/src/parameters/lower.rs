@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rulelens_model::{
-    Broken, Code, Comparison, Expr, ForeignFunction, Function, Item, ItemKind, NodeId, Nodes, Number, NumberTooLarge,
-    Value, ValueSet,
+    Broken, Code, Comparison, Excess, Expr, ForeignFunction, Function, Item, ItemKind, NodeId, Nodes, Number, Value,
+    ValueSet,
 };
 
 use super::model::{Builder, Entry, Kind, Parameter, span, suggestion};
@@ -249,7 +249,7 @@ impl ForeignFunction for Compare {
         &self.identity
     }
 
-    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, NumberTooLarge> {
+    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, Excess> {
         // A number that had to stay text, to keep it from an equal one, still compares as a number.
         let meaning = |value: &Value| match value {
             Value::Text(text) if self.kind == Kind::Number => {
@@ -268,7 +268,7 @@ impl ForeignFunction for Operator {
         if *self == Self::Divide { "a whole quotient" } else { "a remainder" }
     }
 
-    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, NumberTooLarge> {
+    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, Excess> {
         let [Some(Value::Number(a)), Some(Value::Number(b))] = operands else { return Ok(None) };
         let Some(exact) = a.checked_div(b) else { return Ok(None) };
         let quotient = if exact < Number::ZERO { exact.ceil() } else { exact.floor() };

@@ -47,9 +47,34 @@ fn rows_clash_once_however_many_outputs_differ() {
         camunda("UNIQUE", "x => a | b | c\n<= 1 => 1 | 1 | 1\n>= 1 => 1 | 2 | 2").faults(),
         ["contradiction d#2"]
     );
-    assert_eq!(camunda("UNIQUE", "x => a | b\n<= 1 => 1 | 1\n>= 1 => 1 | ").faults(), ["contradiction d#2"]);
     assert_eq!(camunda("UNIQUE", "x => a | b\n<= 1 => 1 | 1\n>= 1 => 1 | 1").faults(), ["overlap d#2"]);
     assert_eq!(camunda("ANY", "x => a | b\n<= 1 => 1 | 1\n>= 1 => 1 | 1").faults(), NONE);
+}
+
+#[test]
+fn an_empty_output_differs_from_a_filled_one() {
+    for policy in ["UNIQUE", "ANY"] {
+        let model = camunda(policy, "x => a | b\n<= 1 => 1 | 1\n>= 1 => 1 | ");
+        assert_eq!(model.messages(), ["[<rule>]: `d#2` and `d#1` disagree on which outputs are empty when x = 1"]);
+        let rows = "x => a | b\n< 1 => 1 | 1\n> 1 => 2 | \n- => 2 | 2";
+        assert_eq!(camunda(policy, rows).faults(), ["contradiction d#3"]);
+    }
+    let rows = "x => a | b\n< 1 => 1 | \n> 1 => 1 | 1\n- => 1 | ";
+    assert_eq!(camunda("UNIQUE", rows).faults(), ["contradiction d#3", "overlap d#3"]);
+}
+
+#[test]
+fn a_name_that_stands_for_nothing_is_marked_and_mended_where_it_is_written() {
+    let model = |text| Model::new(STANDARD, &[input("total", "number"), decision("d", &[], &literal(text))]);
+    let misspelt = model("if \"totl\" = \"\" or 1 < totl then 1 else flor(2)");
+    assert_eq!(
+        misspelt.messages(),
+        [
+            "[totl]: `totl` in `d` names nothing; did you mean `total`?",
+            "[flor]: `flor` in `d` is no function; did you mean `floor`?"
+        ]
+    );
+    assert_eq!(misspelt.fixed().0, model("if \"totl\" = \"\" or 1 < total then 1 else flor(2)").text);
 }
 
 #[test]
@@ -77,10 +102,7 @@ fn a_structure_may_be_there_without_its_members() {
 #[test]
 fn an_unquoted_word_is_quoted_by_its_fix() {
     let model = camunda("FIRST", "tier => r\n\"Silver\", Gold => 1\n- => 2");
-    assert_eq!(
-        model.messages(),
-        ["[\"Silver\", Gold]: `Gold` in column `tier` of `d#1` names nothing; did you mean `\"Gold\"`?"]
-    );
+    assert_eq!(model.messages(), ["[Gold]: `Gold` in column `tier` of `d#1` names nothing; did you mean `\"Gold\"`?"]);
     assert_eq!(model.fixed(), (model.text.replace("Gold", "\"Gold\""), false));
     assert_eq!(camunda("FIRST", "a | b => r\nb | - => a\n- | - => total").faults(), NONE);
 }
@@ -131,7 +153,7 @@ fn decisions_must_be_required_and_not_in_a_circle() {
         STANDARD,
         &[input("x", "number"), decision("a", &[], &literal("x")), decision("b", &[], &literal("a"))],
     );
-    assert_eq!(model.messages(), ["[b]: `a` in `b` is a decision that this one does not require"]);
+    assert_eq!(model.messages(), ["[a]: `a` in `b` is a decision that this one does not require"]);
     let model = Model::new(STANDARD, &[decision("a", &["b"], &literal("b")), decision("b", &["a"], &literal("a"))]);
     assert_eq!(model.faults(), ["cycle a"]);
 }

@@ -64,7 +64,22 @@ fn functions_recurse_until_a_limit_refuses_the_case() {
     let results =
         Model::new(CAMUNDA, &[sum, decision("d", &[], &literal("total(x)"))]).run("{\"x\": 100}\n{\"x\": -1}", "d");
     assert_eq!(results[0], "5050");
-    assert!(results[1].contains("too many"), "{results:?}");
+    assert!(results[1].starts_with("calls nest too deeply"), "{results:?}");
+}
+
+#[test]
+fn a_refusal_names_the_limit_that_its_own_case_outgrew() {
+    let model = Model::new(CAMUNDA, &[decision("d", &[], &literal("count(for i in 1..n return i)"))]);
+    let results = model.run("{\"n\": 3}\n{\"n\": 3000000}", "d");
+    assert_eq!(results, ["3", "an expression takes too many steps, or builds too large a value"]);
+}
+
+#[test]
+fn the_longest_declared_name_is_read() {
+    let inputs = ["a and b", "a and b - c", "a", "b", "c"].map(|name| input(name, "number"));
+    let model =
+        Model::new(STANDARD, &[&inputs[..], &[decision("d", &[], &literal("a  and\nb - c - a and b"))]].concat());
+    assert_eq!(model.run(r#"{"a and b": 1, "a and b - c": 10}"#, "d"), ["9"]);
 }
 
 #[test]

@@ -49,7 +49,10 @@ pub(super) fn uses(base: &RuleBase, id: ItemId) -> impl Iterator<Item = Use> {
 pub(super) fn all_written(model: &Model, is_wanted: impl Fn(&Use) -> bool) -> Vec<Written> {
     let base = model.base();
     let declared = base.names().filter_map(|(name, it)| Some((as_written(base, name), Usage::Declares, it.span?)));
-    let all = base.items().flat_map(|(id, _)| uses(base, id)).chain(declared);
+    let mentions = model.source().mentions();
+    let items = base.items().filter(|(id, _)| mentions.is_none() || !base.dialect.structural.contains(id));
+    let spelt = mentions.iter().flatten().map(|&(name, span)| (name, Usage::Tests, span));
+    let all = items.flat_map(|(id, _)| uses(base, id)).chain(spelt).chain(declared);
     all.filter(|it| is_wanted(it) && is_shown(base, it.0)).filter_map(|it| written(model, it)).collect()
 }
 

@@ -26,6 +26,30 @@ fn a_trace_is_measured_and_shown_above_the_rules() {
 }
 
 #[test]
+fn a_log_may_have_any_line_ends_and_spaces() {
+    for log in [LOG.replace('\n', "\r"), LOG.replace('\n', "\r\n"), LOG.replace(' ', "\u{a0}")] {
+        let sandbox = Sandbox::new(&[("printer.clp", PRINTER), ("run.log", &log)]);
+        let report = sandbox.run(&["test", "printer.clp", "--trace", "run.log", "--format", "json"]).json();
+        assert_eq!(json!([report["measures"]["each-rule"]["covered"], report["rules"][0]["fired"]]), json!([3, 2]));
+    }
+}
+
+#[test]
+fn rules_with_one_body_keep_their_own_figures() {
+    let program = "(defrule one (a) => (assert (b)))\n(defrule other (a) => (assert (b)))";
+    let sandbox = Sandbox::new(&[("twins.clp", program), ("run.log", "FIRE    1 one: f-1\n")]);
+    let report = sandbox.run(&["test", "twins.clp", "--trace", "run.log", "--format", "json"]).json();
+    assert_eq!(json!([report["rules"][0]["fired"], report["rules"][1]["fired"]]), json!([1, 0]));
+
+    let mut editor = Editor::start(&sandbox);
+    editor.open("twins.clp");
+    editor.wait(|message| message["params"]["diagnostics"].to_string().contains("uncovered-rule"));
+    let lenses = editor.request("textDocument/codeLens", editor.document("twins.clp"));
+    let is_unfired = |lens: &serde_json::Value| lens["command"]["title"] == "never fired";
+    assert_eq!(lenses.as_array().unwrap().iter().map(is_unfired).collect::<Vec<_>>(), [false, true]);
+}
+
+#[test]
 fn a_log_without_this_programs_rules_is_refused() {
     for (log, cause) in [("CLIPS> (run)\n", "has no FIRE lines"), ("FIRE 1 other: *\n", "another program")] {
         let sandbox = Sandbox::new(&[("printer.clp", PRINTER), ("run.log", log)]);

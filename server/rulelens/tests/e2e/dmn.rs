@@ -44,6 +44,32 @@ fn generated_cases_fire_every_row_that_can_fire() {
 }
 
 #[test]
+fn obligations_speak_of_columns_and_cells() {
+    let report = Sandbox::new(&[("m.dmn", CHAIN)]).run(&["test", "m.dmn", "--all"]).stdout;
+    assert!(report.contains("`x: <50` decides `act#1` by being false"), "{report}");
+    assert!(report.contains("from `band: \"low\"; x: >=50` to `act = \"dead\"` in `act#2`"), "{report}");
+    assert!(!["a row of", "<rule", "&"].iter().any(|markup| report.contains(markup)), "{report}");
+}
+
+#[test]
+fn names_inside_expressions_are_found_one_by_one() {
+    let model = "<definitions><inputData name='net pay'/><inputData name='age'/><decision name='limit'>
+        <literalExpression><text>if age &lt; 18 or \"age\" = \"\" then age else net pay * 3</text></literalExpression>
+        </decision></definitions>";
+    let sandbox = Sandbox::new(&[("m.dmn", model)]);
+    let mut editor = Editor::start(&sandbox);
+    editor.open("m.dmn");
+    assert!(editor.hover("m.dmn", "pay * 3").contains("finding net pay"));
+    let mut request = editor.document("m.dmn");
+    request["position"] = editor.range_of("m.dmn", "age else")["start"].clone();
+    request["context"] = json!({"includeDeclaration": false});
+    let found = editor.request("textDocument/references", request);
+    let columns = |it: &Value| ["start", "end"].map(|end| it["range"][end]["character"].as_u64().unwrap() as usize);
+    let expected = ["age &lt;", "age else"].map(|text| model.lines().nth(1).unwrap().find(text).unwrap());
+    assert_eq!(found.as_array().unwrap().iter().map(columns).collect_vec(), expected.map(|at| [at, at + 3]));
+}
+
+#[test]
 fn the_table_view_lists_the_first_rows_and_those_with_faults() {
     let sandbox = Sandbox::new(&[("m.dmn", CHAIN)]);
     let mut editor = Editor::start(&sandbox);

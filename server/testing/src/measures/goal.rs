@@ -142,7 +142,10 @@ fn name(rules: &dyn Rules, graph: &Graph, point: PointId) -> String {
     let base = rules.source().base();
     let text = match *graph.point(point) {
         Point::Finding(name) | Point::Value(name, None) => base.text(name).to_string(),
+        Point::Value(name, _) if base.dialect.internal.contains(&name) => base.text(name).to_string(),
         Point::Value(name, Some(ref value)) => base.describe_value(name, value),
+        // Nobody wrote these, so there is no text to quote.
+        Point::Part(id, node, _) if base.dialect.structural.contains(&id) => base.describe(&base.item(id).nodes, node),
         Point::Part(id, node, _) => rules.quote(base.item(id).nodes[node].span),
         Point::Default(_) => "default".into(),
     };

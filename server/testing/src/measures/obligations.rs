@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rulelens_model::graph::{Graph, Point, PointId, Shape};
+use rulelens_model::graph::{Edge, Graph, Point, PointId, Shape};
 use rulelens_model::{ItemId, Role, RuleBase};
 
 use super::region::Surveyor;
@@ -121,16 +121,33 @@ fn goals(base: &RuleBase, graph: &Graph, measure: Measure, limit: usize) -> Opti
     let rules = graph.rules().iter().filter(is_written).map(|&id| graph.of_item(id));
     Some(match measure {
         Measure::EachClass => classes.collect(),
-        Measure::EachHypoth => classes.chain(graph.values(base, Role::Hypothesis).map(Goal::OnPath)).collect(),
+        Measure::EachHypoth => {
+            let hypotheses = graph.values(base, Role::Hypothesis).filter(|&at| !is_internal(base, graph, at));
+            classes.chain(hypotheses.map(Goal::OnPath)).collect()
+        }
         Measure::EachClassEverySub => pairs(base, graph, Role::Hypothesis, limit)?,
         Measure::EachClassEveryFinding => pairs(base, graph, Role::Finding, limit)?,
-        Measure::AllEdges => graph.edges().into_iter().map(Goal::Edge).collect(),
+        Measure::AllEdges => {
+            graph.edges().into_iter().filter(|edge| is_drawn(base, graph, edge)).map(Goal::Edge).collect()
+        }
         Measure::EachRule => rules.map(|parts| Goal::IsTrue(parts.start)).collect(),
         Measure::Mcdc => {
             let is_leaf = |part: &PointId| matches!(graph.point(*part), Point::Part(.., shape) if !shape.is_operator());
             rules.flatten().filter(is_leaf).flat_map(|leaf| [true, false].map(|way| Goal::Decides(leaf, way))).collect()
         }
     })
+}
+
+fn is_internal(base: &RuleBase, graph: &Graph, point: PointId) -> bool {
+    matches!(graph.point(point), Point::Finding(name) | Point::Value(name, _) if base.dialect.internal.contains(name))
+}
+
+/// False for an edge that leads only to a format's own records, such as whether a row of a table has matched.
+fn is_drawn(base: &RuleBase, graph: &Graph, edge: &Edge) -> bool {
+    let is_record = |point| is_internal(base, graph, point) && graph.outputs(point).is_empty();
+    let link = &graph.links()[edge.link as usize];
+    let results = || graph.outputs(graph.of_item(link.item).start);
+    base.dialect.internal.is_empty() || !(is_record(link.to) || results().iter().all(|result| is_record(result.to)))
 }
 
 /// One goal for each class and each point with the role that leads to it.
@@ -143,6 +160,7 @@ fn pairs(base: &RuleBase, graph: &Graph, role: Role, limit: usize) -> Option<Vec
             return None;
         }
         cone.retain(|&at| matches!(graph.point(at), Point::Finding(name) | Point::Value(name, _) if base.role(*name) == Some(role)));
+        cone.retain(|&at| !is_internal(base, graph, at));
         cone.sort_unstable();
         goals.extend(cone.into_iter().map(|from| Goal::Leads { from, class }));
     }

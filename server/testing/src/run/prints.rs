@@ -168,6 +168,7 @@ impl Digest {
 
     fn item(&mut self, base: &RuleBase, item: &Item) {
         (item.noun(), item.follows().is_some()).hash(self);
+        item.label.iter().filter(|_| base.dialect.rules_are_traced).for_each(|label| label.hash(self));
         item.condition().into_iter().for_each(|condition| self.expression(base, item, condition));
         item.conclusions().iter().for_each(|conclusion| self.conclusion(base, item, conclusion));
         match &item.kind {

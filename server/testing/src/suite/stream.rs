@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rulelens_engine::{Batch, Column, Lanes, Refusal, Schedule, Statuses, Store};
+use rulelens_engine::{Batch, Column, Lanes, Schedule, Statuses, Store};
 use rulelens_formats::cases::{Chunk, Decoder, Fault, Table};
 use rulelens_model::{ItemId, ItemKind, RuleBase};
 
@@ -151,10 +151,11 @@ impl Load<'_> {
         };
         let accepted = Lanes::first(origin.count()) & !refusals.iter().map(|(lane, _)| *lane).collect::<Lanes>();
         let all = batch.run(base, schedule);
-        refusals.extend((all.overflowed & accepted).iter().map(|lane| (lane, Refusal::Overflow.to_string())));
+        let overflowed = all.overflowed.lanes() & accepted;
+        refusals.extend(overflowed.iter().map(|lane| (lane, all.overflowed.refusal(lane).to_string())));
         refusals.sort_by_key(|(lane, _)| *lane);
         let [ok, conflict, invalid] = [all.ok, all.conflict, all.invalid].map(|lanes| lanes & accepted);
-        let statuses = Statuses { ok, conflict, invalid, overflowed: Lanes::NONE };
+        let statuses = Statuses { ok, conflict, invalid, ..Statuses::default() };
         (visit(&Cases { origin, first, batch, statuses, refusals }), ignored)
     }
 }

@@ -69,6 +69,7 @@ pub fn lower(analysis: &Analysis) -> Lowered {
     let exact: FxHashSet<ItemId> =
         items.iter().zip(&obstacles).filter(|(_, it)| it.is_none()).map(|(&id, _)| id).collect();
     let inexact = refusal(analysis, &obstacles, &items);
+    base.dialect.rules_are_traced = true;
     base.dialect.silenced.extend(NO_FAULT);
     base.dialect.silenced.extend(inexact.as_ref().map(|_| Code::RedundantCondition));
     // Where every verdict of a check would be withheld or would repeat the analysis, its proofs are spared.

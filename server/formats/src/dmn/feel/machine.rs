@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rulelens_model::{NameId, NumberTooLarge, Text};
+use rulelens_model::{Excess, NameId, Text};
 
 use super::value::{Closure, all, any};
 use super::{Entry, Expr, Kind, Loop, Val, arithmetic};
@@ -17,13 +17,15 @@ pub(super) struct Machine<'a> {
     locals: Vec<(Text, Val)>,
     steps_left: usize,
     nesting: usize,
+    /// What to blame once no steps are left.
+    excess: Excess,
 }
 
 /// Fails when the work or the result outgrows a limit.
-pub fn evaluate(expr: &Expr, operand: &dyn Fn(NameId) -> Val) -> Result<Val, NumberTooLarge> {
-    let mut machine = Machine { operand, locals: Vec::new(), steps_left: MAX_STEPS, nesting: 0 };
+pub fn evaluate(expr: &Expr, operand: &dyn Fn(NameId) -> Val) -> Result<Val, Excess> {
+    let mut machine = Machine { operand, locals: Vec::new(), steps_left: MAX_STEPS, nesting: 0, excess: Excess::Steps };
     let value = machine.value(expr);
-    machine.spend_on(&value).map(|()| value).ok_or(NumberTooLarge)
+    machine.spend_on(&value).map(|()| value).ok_or(machine.excess)
 }
 
 impl Machine<'_> {
@@ -50,7 +52,10 @@ impl Machine<'_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Val {
-        if self.spend(if self.nesting < MAX_NESTING { 1 } else { usize::MAX }).is_none() {
+        if self.nesting == MAX_NESTING {
+            (self.steps_left, self.excess) = (0, Excess::Nesting);
+        }
+        if self.spend(1).is_none() {
             return Val::Null;
         }
         let known = self.locals.len();

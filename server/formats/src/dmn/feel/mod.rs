@@ -17,6 +17,6 @@ pub use builtins::Builtin;
 pub use machine::evaluate;
 pub use parser::{MAX_DEPTH, parse};
 pub use policy::{Aggregation, HitPolicy, Policy};
-pub use scanner::{Names, normalize};
+pub use scanner::{Names, first_word, normalize};
 pub use unary_tests::parse_tests;
 pub use value::{Kind, Val};

@@ -1,32 +1,52 @@
 //! The words of FEEL. A name may hold spaces, keywords and operators, so where it ends depends on the names in scope.
 
+use std::collections::BTreeMap;
+use std::ops::Bound::{Included, Unbounded};
+
 use itertools::Itertools;
 use rulelens_model::{Number, Text};
-use rustc_hash::FxHashMap;
 
 /// These end a name that nothing declares.
 const KEYWORDS: [&str; 9] = ["and", "or", "in", "then", "else", "return", "satisfies", "between", "instance"];
 /// The built-in names that hold one of the keywords.
 const BUILT_IN: [&str; 3] = ["date and time", "years and months duration", "days and time duration"];
 
-/// The declared names that are more than one word, by their first word.
-#[derive(Default)]
-pub struct Names(FxHashMap<String, Vec<Text>>);
+/// The declared names that are more than one word, each with how often it is in scope.
+pub struct Names(BTreeMap<Text, usize>);
+
+impl Default for Names {
+    fn default() -> Self {
+        Self(BUILT_IN.into_iter().map(|name| (name.into(), 1)).collect())
+    }
+}
 
 impl Names {
     pub fn add(&mut self, name: &Text) {
         if first_word(name) != &**name {
-            self.0.entry(first_word(name).into()).or_default().push(name.clone());
+            *self.0.entry(name.clone()).or_default() += 1;
         }
     }
 
     /// Undoes one [`Names::add`].
     pub fn remove(&mut self, name: &Text) {
-        if let Some(names) = self.0.get_mut(first_word(name))
-            && let Some(place) = names.iter().rposition(|own| own == name)
-        {
-            names.swap_remove(place);
+        self.0.entry(name.clone()).and_modify(|count| *count -= 1);
+    }
+
+    /// How much of the text the longest name takes up that it starts with.
+    pub fn length_at(&self, text: &str) -> Option<usize> {
+        let (mut read, mut rest, mut longest) = (String::new(), text, None);
+        while let Some(letter) = rest.chars().next() {
+            let (piece, after) = rest.split_at(first_word(rest).len().max(letter.len_utf8()));
+            read.push_str(piece);
+            match self.0.range::<str, _>((Included(&*read), Unbounded)).next() {
+                Some((name, 1..)) if **name == *read => longest = Some(text.len() - after.len()),
+                Some((name, _)) if name.starts_with(&read) => {}
+                _ => break,
+            }
+            rest = after.trim_start();
+            read.extend((rest.len() < after.len()).then_some(' '));
         }
+        longest
     }
 }
 
@@ -39,7 +59,7 @@ fn is_word_letter(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '_' | '?' | '\u{300}'..='\u{36f}' | '\u{900}'..='\u{eff}')
 }
 
-fn first_word(text: &str) -> &str {
+pub fn first_word(text: &str) -> &str {
     &text[..text.find(|letter| !is_word_letter(letter)).unwrap_or(text.len())]
 }
 
@@ -92,18 +112,7 @@ impl<'a> Scanner<'a> {
 
     /// The length of the longest declared name of several words that stands here.
     pub fn declared_name(&self) -> Option<usize> {
-        let length = |name: &str| {
-            let mut rest = self.rest;
-            for part in name.split(' ') {
-                rest = rest.trim_start().strip_prefix(part)?;
-                if rest.starts_with(is_word_letter) && part.ends_with(is_word_letter) {
-                    return None;
-                }
-            }
-            Some(self.rest.len() - rest.len())
-        };
-        let declared = self.names.0.get(first_word(self.rest)).into_iter().flatten().map(|name| &**name);
-        declared.chain(BUILT_IN).filter_map(length).max()
+        self.names.length_at(self.rest)
     }
 
     pub fn name(&mut self) -> Option<Text> {

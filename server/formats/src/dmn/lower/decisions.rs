@@ -135,10 +135,10 @@ impl<'a> Lowering<'a> {
         let outputs = logic.as_table().map_or(&[][..], |table| &table.outputs);
         for name in outputs.iter().filter_map(|column| column.variable.as_ref()) {
             let output = if outputs.len() == 1 { value.clone() } else { self.member(value.clone(), name) };
-            self.exports.entry(name.clone()).or_default().push((index, output));
+            self.exports.entry(name.clone()).or_default().entry(index).or_insert(output);
         }
         for name in element.id.iter().chain([&element.variable]) {
-            self.exports.entry(name.clone()).or_default().push((index, value.clone()));
+            self.exports.entry(name.clone()).or_default().entry(index).or_insert_with(|| value.clone());
         }
     }
 

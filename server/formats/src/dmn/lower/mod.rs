@@ -26,6 +26,7 @@ use self::inputs::Inputs;
 use self::scope::Scope;
 use self::survey::{Evidence, Survey};
 use super::feel::{Expr, Kind};
+use super::mentions::Spellings;
 use super::read::Graph;
 use super::table::Table;
 
@@ -54,6 +55,7 @@ pub struct Lowered {
     pub domains: FxHashMap<NameId, ValueSet>,
     /// Findings whose values in a witness may be none that the model's users could give.
     pub doubtful: FxHashSet<NameId>,
+    pub spellings: Vec<Spellings>,
 }
 
 pub struct RowOf {
@@ -76,7 +78,7 @@ pub fn lower(graph: &Graph, test_files: Vec<Text>) -> Lowered {
     for file in test_files {
         lowering.insert(Item::new(ItemKind::Cases(file), Nodes::default(), graph.start), false);
     }
-    let mut lowered = lowering.lowered;
+    let mut lowered = Lowered { spellings: lowering.spellings(), ..lowering.lowered };
     lowered.base.dialect.silenced = SILENCED.into();
     lowered.base.dialect.rules_clash_whole = true;
     lowered.base.commit();
@@ -94,8 +96,10 @@ struct Lowering<'a> {
     inputs: Inputs,
     /// What each element stands for, once it is lowered.
     bound: Vec<Option<Expr>>,
-    /// The names under which decisions hand their results on.
-    exports: FxHashMap<Text, Vec<(usize, Expr)>>,
+    /// By the name under which they hand it on, and then by decision, the results of decisions.
+    exports: FxHashMap<Text, FxHashMap<usize, Expr>>,
+    /// For each element, the names and paths that it spells, with their names in the model.
+    spelt: Vec<FxHashMap<Text, Text>>,
     kinds: FxHashMap<NameId, Kind>,
     /// The name that holds each expression's value, by its spelling.
     named: FxHashMap<String, NameId>,
@@ -107,23 +111,21 @@ struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     fn new(graph: &'a Graph, mentions: &'a FxHashMap<Text, usize>, survey: Option<&'a Survey>) -> Self {
-        let (evidence, lowered, scope, inputs, exports, kinds, named, table_outputs, lowered_tables) =
-            Default::default();
-        let bound = vec![None; graph.elements.len()];
         Self {
             graph,
             mentions,
             survey,
-            evidence,
-            lowered,
-            scope,
-            inputs,
-            bound,
-            exports,
-            kinds,
-            named,
-            table_outputs,
-            lowered_tables,
+            evidence: Evidence::default(),
+            lowered: Lowered::default(),
+            scope: Scope::default(),
+            inputs: Inputs::default(),
+            bound: vec![None; graph.elements.len()],
+            exports: FxHashMap::default(),
+            spelt: vec![FxHashMap::default(); graph.elements.len()],
+            kinds: FxHashMap::default(),
+            named: FxHashMap::default(),
+            table_outputs: FxHashSet::default(),
+            lowered_tables: FxHashSet::default(),
             items: 0,
         }
     }
@@ -172,7 +174,11 @@ impl<'a> Lowering<'a> {
 
     /// Reports a fault in what is being lowered, unless that is imported.
     fn report(&mut self, code: Code, message: String) -> Option<&mut Diagnostic> {
-        let diagnostic = Diagnostic::new(code, Subject::Text(self.scope.subject.clone()), self.scope.span, message);
+        self.report_at(self.scope.span, code, message)
+    }
+
+    fn report_at(&mut self, span: Span, code: Code, message: String) -> Option<&mut Diagnostic> {
+        let diagnostic = Diagnostic::new(code, Subject::Text(self.scope.subject.clone()), span, message);
         let diagnostics = &mut self.lowered.diagnostics;
         let mut here = diagnostics.iter().rev().take_while(|it| it.span == diagnostic.span);
         if diagnostic.span.anchor != 0 || here.any(|it| it.message == diagnostic.message) {

@@ -7,6 +7,7 @@ use rulelens_model::{Code, Comparison, Text, nearest};
 
 use super::Lowering;
 use crate::dmn::feel::{self, Builtin, Entry, Expr, Kind, Lambda, Val};
+use crate::dmn::rewrite::respelling;
 
 /// Whether it can be copied to each place that names it at little cost.
 pub fn is_atom(expr: &Expr) -> bool {
@@ -22,6 +23,7 @@ impl Lowering<'_> {
         self.scope.locals.truncate(locals);
         (self.scope.binders, self.scope.in_filter) = (binders, in_filter);
         self.observe(&resolved);
+        self.note_spelling(expr, &resolved);
         let is_variable = |part: &Expr| matches!(part, Expr::Operand(..) | Expr::Input(_) | Expr::Unknown(_));
         let is_constant = match &resolved {
             Expr::Literal(_) => return resolved,
@@ -185,10 +187,11 @@ impl Lowering<'_> {
         let known =
             Builtin::all().map(|builtin| builtin.name).chain(self.document().visible.keys().map(|name| &**name));
         if let Some(meant) = nearest(name, known) {
-            self.report(
-                Code::DanglingCondition,
-                format!("`{name}` in {} is no function; did you mean `{meant}`?", self.place()),
-            );
+            let message = format!("`{name}` in {} is no function; did you mean `{meant}`?", self.place());
+            let span = self.span_of(name);
+            if let Some(diagnostic) = self.report_at(span, Code::DanglingCondition, message) {
+                diagnostic.fixes.push(respelling(span, name, meant));
+            }
         }
         Expr::Unknown(name.clone())
     }

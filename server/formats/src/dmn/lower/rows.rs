@@ -38,6 +38,10 @@ impl Grid<'_> {
         self.results.iter().map(move |column| &column[row])
     }
 
+    fn empty_outputs(&self, row: usize) -> Value {
+        Value::Text(self.outputs(row).positions(Expr::is_null).map(|place| place + 1).join(", ").into())
+    }
+
     /// The order in which the rows take precedence; `None` if that depends on the case.
     fn precedence(&self) -> Option<Vec<usize>> {
         let (policy, rows) = (&self.table.policy, 0..self.table.rows.len());
@@ -82,6 +86,13 @@ impl Lowering<'_> {
             name
         });
         let is_ordered = matches!(table.hit(), HitPolicy::First | HitPolicy::Priority);
+        // The model sees no disagreement between a value and the lack of one, so rows also conclude what they lack.
+        let is_uneven = grid.results.iter().any(|column| !column.iter().map(Expr::is_null).all_equal());
+        let lacking = (is_uneven && !is_ordered).then(|| {
+            let name = self.fresh(&format!("which outputs of {} are empty", table.label));
+            self.declare(name, Role::Hypothesis, Some(Kind::Text), None);
+            name
+        });
         let mut block = if is_ordered { Block::Opens } else { Block::Outside };
         for &row in order {
             let cells = outputs.iter().zip(grid.outputs(row)).zip(&table.rows[row].results);
@@ -89,6 +100,7 @@ impl Lowering<'_> {
             let mut given =
                 given.map(|((it, value), cell)| (it.name, self.value_for(it.name, value), cell.span)).collect_vec();
             given.extend(marker.map(|name| (name, Term::Constant(Value::TRUE), table.rows[row].head)));
+            given.extend(lacking.map(|name| (name, Term::Constant(grid.empty_outputs(row)), table.rows[row].head)));
             let id = self.row(&mut grid, row, &given, block);
             block = if is_ordered { Block::Follows(id) } else { block };
         }
@@ -165,7 +177,8 @@ impl Lowering<'_> {
                     values,
                 ),
             };
-            let id = self.row(&mut grid, row, &[(name, value, written.head)], Block::Outside);
+            let span = written.results.first().map_or(written.head, |cell| cell.span);
+            let id = self.row(&mut grid, row, &[(name, value, span)], Block::Outside);
             self.report_repeat(id);
             parts.push(Term::Name(name));
         }

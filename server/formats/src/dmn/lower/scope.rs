@@ -1,10 +1,13 @@
 //! What a name stands for.
 
-use rulelens_model::{Code, Span, Text, nearest};
-use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
+
+use rulelens_model::{Code, NameId, Span, Text, nearest};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
-use crate::dmn::feel::{Expr, Val};
+use crate::dmn::feel::{Expr, INPUT, Val};
+use crate::dmn::mentions::{Spellings, find};
 use crate::dmn::read::{Body, Document};
 use crate::dmn::rewrite::respelling;
 
@@ -39,9 +42,7 @@ impl<'a> Lowering<'a> {
             return Some(local.clone().unwrap_or_else(|| Expr::Name(name.clone())));
         }
         let (element, document) = (&self.graph.elements[self.scope.element], self.document());
-        let exported = self.exports.get(name).filter(|_| document.is_open).into_iter().flatten();
-        let direct = exported.clone().find(|(source, _)| element.requires.contains(source));
-        if let Some((_, value)) = direct.or_else(|| exported.clone().find(|(source, _)| self.depends_on(*source))) {
+        if let Some(value) = self.exports.get(name).filter(|_| document.is_open).and_then(|it| self.nearest_of(it)) {
             return Some(value.clone());
         }
         let Some(&index) = document.visible.get(name) else {
@@ -93,8 +94,8 @@ impl<'a> Lowering<'a> {
             Some(meant) => (format!("names nothing; did you mean `{meant}`?"), Some(meant)),
             None => ("names nothing".into(), None),
         };
-        let (message, within) = (format!("`{name}` in {} {hint}", self.place()), self.scope.span);
-        if let Some(diagnostic) = self.report(Code::DanglingCondition, message) {
+        let (message, within) = (format!("`{name}` in {} {hint}", self.place()), self.span_of(name));
+        if let Some(diagnostic) = self.report_at(within, Code::DanglingCondition, message) {
             diagnostic.fixes.extend(meant.map(|to| respelling(within, name, &to)));
         }
         let spelling = format!("{name} (undefined)");
@@ -112,11 +113,50 @@ impl<'a> Lowering<'a> {
     }
 
     /// Camunda hands a decision the results of all that it requires, however indirectly.
-    fn depends_on(&self, source: usize) -> bool {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![self.scope.element]);
-        while let Some(next) = pending.pop() {
-            pending.extend(self.graph.elements[next].requires.iter().filter(|&&need| seen.insert(need)));
+    fn nearest_of<'r>(&self, results: &'r FxHashMap<usize, Expr>) -> Option<&'r Expr> {
+        let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([self.scope.element]));
+        while let Some(next) = pending.pop_front() {
+            let requires = &self.graph.elements[next].requires;
+            if let Some(result) = requires.iter().find_map(|need| results.get(need)) {
+                return Some(result);
+            }
+            pending.extend(requires.iter().filter(|&&need| seen.insert(need)));
         }
-        seen.contains(&source)
+        None
+    }
+
+    /// Where the name stands in what is being lowered, as nearly as that can be told.
+    pub(super) fn span_of(&self, name: &str) -> Span {
+        let texts = &self.graph.elements[self.scope.element].texts;
+        let from_here = &texts[texts.partition_point(|text| text.start < self.scope.span.start)..];
+        let mut searched = from_here.iter().take(if self.scope.column.is_some() { 1 } else { usize::MAX });
+        searched.find_map(|&text| find(&self.document().text, text, name)).unwrap_or(self.scope.span)
+    }
+
+    /// Remembers for the editor what a name or path has turned out to be.
+    pub(super) fn note_spelling(&mut self, written: &Expr, resolved: &Expr) {
+        let is_path = |it: &Expr| it.parts().all(|part| matches!(part, Expr::Name(_) | Expr::Path(..)));
+        let spelling = match written {
+            Expr::Name(name) if **name != *INPUT => name.clone(),
+            Expr::Path(..) if is_path(written) => written.to_string().into(),
+            _ => return,
+        };
+        let meant = match resolved {
+            Expr::Operand(_, text) | Expr::Input(text) => text.clone(),
+            Expr::Literal(_) => spelling.clone(),
+            _ => return,
+        };
+        self.spelt[self.scope.element].entry(spelling).or_insert(meant);
+    }
+
+    pub(super) fn spellings(&self) -> Vec<Spellings> {
+        let base = &self.lowered.base;
+        let is_shown = |name: &NameId| base.declaration(*name).is_some_and(|it| it.span.is_some());
+        let own = self.graph.elements.iter().zip(&self.spelt).filter(|(element, _)| element.document == 0);
+        let spellings = own.map(|(element, spelt)| {
+            let names = spelt.iter().filter_map(|(it, meant)| Some((it.clone(), base.lookup(meant).filter(is_shown)?)));
+            Spellings { texts: element.texts.clone(), names: names.collect() }
+        });
+        spellings.collect()
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rulelens_model::{
-    Block, Conclusion, ForeignFunction, Function, Item, ItemId, ItemKind, NameId, Nodes, Number, NumberTooLarge, Role,
-    Rule, Span, Value,
+    Block, Conclusion, Excess, ForeignFunction, Function, Item, ItemId, ItemKind, NameId, Nodes, Number, Role, Rule,
+    Span, Value,
 };
 
 use super::Lowering;
@@ -17,20 +17,17 @@ type Operands<'a> = &'a [Option<&'a Value>];
 
 struct Foreign<Call>(String, Call);
 
-impl<Call: Fn(Operands) -> Result<Val, NumberTooLarge> + Send + Sync> ForeignFunction for Foreign<Call> {
+impl<Call: Fn(Operands) -> Result<Val, Excess> + Send + Sync> ForeignFunction for Foreign<Call> {
     fn identity(&self) -> &str {
         &self.0
     }
 
-    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, NumberTooLarge> {
+    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, Excess> {
         Ok((self.1)(operands)?.to_model())
     }
 }
 
-pub fn foreign(
-    identity: String,
-    call: impl Fn(Operands) -> Result<Val, NumberTooLarge> + Send + Sync + 'static,
-) -> Function {
+pub fn foreign(identity: String, call: impl Fn(Operands) -> Result<Val, Excess> + Send + Sync + 'static) -> Function {
     Function::Foreign(Arc::new(Foreign(identity, call)))
 }
 

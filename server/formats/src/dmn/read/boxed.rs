@@ -19,6 +19,8 @@ pub struct Reader<'r, 'a> {
     /// The model's `expressionLanguage`.
     pub language: Option<&'a str>,
     pub depth: usize,
+    /// Where the expressions that it has read stand.
+    pub texts: Vec<Span>,
 }
 
 impl Reader<'_, '_> {
@@ -32,12 +34,12 @@ impl Reader<'_, '_> {
     }
 
     /// The text of an element that has a `text`, and where it stands.
-    pub fn written(&self, node: Node) -> (String, Span) {
+    pub fn written(&mut self, node: Node) -> (String, Span) {
         let text = xml::child(node, "text").map(|text| (xml::text(text), text)).filter(|it| !it.0.trim().is_empty());
-        match text {
-            Some((text, place)) => (text.trim().into(), self.span(xml::content(place))),
-            None => (String::new(), self.span(xml::opening_tag(node))),
-        }
+        let Some((text, place)) = text else { return (String::new(), self.span(xml::opening_tag(node))) };
+        let span = self.span(xml::content(place));
+        self.texts.push(span);
+        (text.trim().into(), span)
     }
 
     pub fn is_feel(&self, node: Node) -> bool {

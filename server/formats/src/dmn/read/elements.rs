@@ -65,8 +65,11 @@ pub fn read<'a>(graph: &mut Graph, roots: &[Option<Node<'a, 'a>>]) {
         graph.elements[index].requires = references.filter_map(|it| ids.find(document, it)).collect();
         let label = qualified(&graph.documents[document].prefix, &graph.elements[index].name);
         let language = node.parent().and_then(|root| xml::attribute(root, "expressionLanguage"));
-        let mut reader = Reader { graph, types: &mut types, names: &mut names, document, language, depth: 0 };
-        graph.elements[index].body = body(&mut reader, node, &label).unwrap_or(Body::Given);
+        let (types, names, texts) = (&mut types, &mut names, Vec::new());
+        let mut reader = Reader { graph, types, names, document, language, depth: 0, texts };
+        let (body, mut texts) = (body(&mut reader, node, &label).unwrap_or(Body::Given), reader.texts);
+        texts.sort_by_key(|text| text.start);
+        (graph.elements[index].body, graph.elements[index].texts) = (body, texts);
     }
     for (index, &node) in nodes.iter().enumerate().filter(|(_, node)| xml::tag(**node) == "decisionService") {
         service(graph, &ids, index, node);
@@ -90,6 +93,7 @@ fn declare(graph: &mut Graph, document: usize, node: Node, types: &mut Types) {
         doc: description(node),
         shape: types.of(document, variable),
         requires: Vec::new(),
+        texts: Vec::new(),
         is_service: xml::tag(node) == "decisionService",
         body: Body::Given,
     };

@@ -28,7 +28,7 @@ pub struct Graph {
     /// The opening tag of the root's `definitions`.
     pub start: Span,
     pub elements: Vec<Element>,
-    /// The tables of the root, as they stand in it.
+    /// As they stand in the documents.
     pub tables: Vec<Arc<Table>>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -56,6 +56,8 @@ pub struct Element {
     pub doc: Option<Text>,
     pub shape: Shape,
     pub requires: Vec<usize>,
+    /// Where its cells and literal expressions stand, ascending.
+    pub texts: Vec<Span>,
     pub is_service: bool,
     pub body: Body,
 }
@@ -87,6 +89,7 @@ pub fn read(root: &Path, text: &str, folder: &mut Folder) -> Graph {
     let roots = roots.collect_vec();
     graph.start = span(0, roots[0].map(xml::opening_tag).unwrap_or_default());
     elements::read(&mut graph, &roots);
+    graph.tables.sort_by_key(|table| (table.span.anchor, table.span.start));
     graph
 }
 

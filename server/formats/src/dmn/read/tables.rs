@@ -49,7 +49,7 @@ impl Reader<'_, '_> {
             self.graph.report(Code::SyntaxError, Some(&subject), span, message);
         }
         let table = Arc::new(table);
-        self.graph.tables.extend((self.document == 0).then(|| table.clone()));
+        self.graph.tables.push(table.clone());
         table
     }
 
@@ -176,7 +176,8 @@ impl Reader<'_, '_> {
                 });
                 cells.collect_vec()
             });
-        let annotations = xml::children(rule, "annotationEntry").map(|entry| self.written(entry).0);
+        let annotations = xml::children(rule, "annotationEntry").filter_map(|entry| xml::child(entry, "text"));
+        let annotations = annotations.map(|text| xml::text(text).trim().into());
         let notes = description(rule).map(|it| it.to_string()).into_iter().chain(annotations);
         let note = Some(notes.filter(|note| !note.is_empty()).join("\n")).filter(|it| !it.is_empty()).map(Text::from);
         Row { span: self.span(rule.range()), head, note, tests, results }

@@ -1,6 +1,6 @@
 //! `len`, `floor` and `ceil`, which the rule language lacks.
 
-use rulelens_model::{ForeignFunction, NumberTooLarge, Value};
+use rulelens_model::{Excess, ForeignFunction, Value};
 
 use crate::uvl::document::Builtin;
 
@@ -13,7 +13,7 @@ impl ForeignFunction for Builtin {
         }
     }
 
-    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, NumberTooLarge> {
+    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, Excess> {
         Ok(match (self, operands) {
             (Self::Length, [Some(Value::Text(text))]) => Some((text.chars().count() as i64).into()),
             (Self::Floor, [Some(Value::Number(number))]) => Some(Value::Number(number.floor())),
