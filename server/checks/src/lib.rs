@@ -2,6 +2,7 @@
 
 mod agenda;
 mod codes;
+mod conflicts;
 mod context;
 mod crowd;
 mod evident;
@@ -14,6 +15,7 @@ mod verifier;
 mod vocabulary;
 mod wording;
 
+pub use conflicts::conflictable;
 pub use explain::{Explanation, Step, explain, explain_case};
 pub use page::{manual, page};
 pub use rulelens_logic::{Budget, opaque_conditions};

@@ -1,13 +1,11 @@
 //! What outlives single questions and edits: the pool of cases, and whether any case is valid.
 
 use rulelens_engine::{Batch, Facts, Lanes, Store};
-use rulelens_model::{Changes, ItemId, NameId, RuleBase, Vertex};
+use rulelens_model::{Changes, ItemId, RuleBase};
 use rustc_hash::FxHashSet;
 
-use crate::gates::{Limits, Verdict};
-use crate::inquiry::Inquiry;
+use crate::gates::Limits;
 use crate::pool::{Pool, draw};
-use crate::question::{ConflictFree, Not};
 use crate::window::Ties;
 
 /// Whether the constraints allow any case. An item is the first of the constraints that are tied up in the trouble.
@@ -77,18 +75,6 @@ impl Prover {
     /// The pool's cases, and which of them are valid.
     pub fn simulation(&self) -> (&Batch, Lanes) {
         (&self.pool.batch, if self.validity() == Validity::Exists { self.pool.valid } else { Lanes::NONE })
-    }
-
-    /// The names that are not proved free of conflicts. A valid case is ok when none of these has two values.
-    pub fn conflictable(&self, base: &RuleBase, limits: Limits) -> Vec<NameId> {
-        let mut names: Vec<NameId> =
-            base.names().map(|(name, _)| name).filter(|&name| base.may_conflict(name)).collect();
-        names.retain(|&name| {
-            let mut inquiry = Inquiry::new(self, base.into(), vec![Vertex::Name(name)], limits);
-            inquiry.possible(&Not(ConflictFree(&[name]))) != Verdict::Impossible
-        });
-        names.sort_by_key(|&name| base.name_position(name));
-        names
     }
 
     /// In which of the valid cases of the pool an item holds. Equivalent items have equal signatures.

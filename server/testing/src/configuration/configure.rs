@@ -31,7 +31,11 @@ pub struct Suitable<'a> {
 impl<'a> Configurator<'a> {
     pub fn new(base: &'a RuleBase, limits: Limits<'a>) -> Self {
         let may_conflict = base.names().any(|(name, _)| base.may_conflict(name));
-        let conflictable = if may_conflict { Prover::new(base, limits).conflictable(base, limits) } else { Vec::new() };
+        let conflictable = if may_conflict {
+            rulelens_checks::conflictable(base, &Prover::new(base, limits), limits)
+        } else {
+            Vec::new()
+        };
         Self { base, conflictable, limits }
     }
 

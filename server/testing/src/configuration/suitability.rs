@@ -39,7 +39,7 @@ impl Question for Meets<'_> {
 impl<'a> Suitability<'a> {
     pub fn new(base: &'a RuleBase, limits: Limits<'a>) -> Self {
         let prover = Prover::new(base, limits);
-        Self { base, conflictable: prover.conflictable(base, limits), prover, limits }
+        Self { base, conflictable: rulelens_checks::conflictable(base, &prover, limits), prover, limits }
     }
 
     /// Proves a `require … suits …` test, or finds a configuration that refutes it. Any other item is undecided.

@@ -5,6 +5,7 @@
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
+use rulelens_checks::conflictable;
 use rulelens_engine::{Batch, Evaluator, Facts, Lanes, Logic, Omission, View, Words};
 use rulelens_logic::{And, ConflictFree, Limits, Not, Prover, Question, Search, Session, Verdict};
 use rulelens_model::{Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Vertex};
@@ -57,7 +58,7 @@ impl<'a> Space<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
         let (base, limits) = (context.base(), context.limits());
         let prover = Prover::new(base, limits);
-        let (knots, knot_of) = tie(base, prover.conflictable(base, limits));
+        let (knots, knot_of) = tie(base, conflictable(base, &prover, limits));
         let findings = base.names_with_role(Role::Finding);
         let mut space = Self { context, limits, prover, knots, knot_of, findings, background: Search::Undecided };
         space.background = space.plain_case();
