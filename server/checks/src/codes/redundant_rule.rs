@@ -168,8 +168,10 @@ fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, 
     let inquire =
         |view, other| context.inquire_of_redundancy(view, vec![Vertex::Item(rule), Vertex::Item(other)], rule);
     let without = |one, other| And(Holds(one), Not(Holds(other)));
+    let signature = context.prover.signature(rule);
     let others = view.concluders(item.conclusions().first()?.name).iter().copied().filter(|&other| {
         other != rule
+            && (signature & !context.prover.signature(other)).is_empty()
             && !view.omits(Omission::Item(other))
             && base.item(other).as_rule().is_some()
             && gives_all(base.item(other), item)
