@@ -92,7 +92,7 @@ impl Variant<'_> {
         }
     }
 
-    /// Leaves out one finding after another, as long as the two versions still differ. Each lane tries one.
+    /// Leaves out findings as long as the two versions still differ. The lanes try each alone, then ever more together.
     fn simplify(&self, base: &RuleBase, mut case: Vec<Given>) -> Vec<Given> {
         const MOST_FINDINGS: usize = 300;
         let left_out = |given: &Given| base.declaration(given.name).and_then(|it| it.values_when_left_out());
@@ -102,9 +102,7 @@ impl Variant<'_> {
         case.retain(|given| left_out(given) != Some(&given.values));
         let (schedules, mut batches) = ([base, self.view.base].map(Schedule::new), <[Batch; 2]>::default());
         let is_spare = |given: &Given| left_out(given).is_some() && !base.dialect.presumed_known.contains(&given.name);
-        let mut spare = case.iter().positions(is_spare).collect_vec();
-        while !spare.is_empty() {
-            let trials = spare.iter().map(|&place| [&case[..place], &case[place + 1..]].concat()).collect_vec();
+        let mut differing = |trials: Vec<Vec<Given>>| {
             let [original, other] = &mut batches;
             original.load(base, &schedules[0], &trials);
             other.clone_from(original);
@@ -115,9 +113,19 @@ impl Variant<'_> {
                     let (one, another) = (original.column(name), other.column(name));
                     changed | one.exceeds(logic, another) | another.exceeds(logic, one)
                 });
-            let differing = ours.ok & changed | ours.invalid & (theirs.ok | theirs.conflict);
-            spare = differing.iter().filter_map(|lane| spare.get(lane).copied()).collect();
-            spare.pop().into_iter().for_each(|place| _ = case.remove(place));
+            (ours.ok & changed | ours.invalid & (theirs.ok | theirs.conflict)) & Lanes::first(trials.len())
+        };
+        let without = |case: &[Given], names: &[NameId]| {
+            case.iter().filter(|it| !names.contains(&it.name)).cloned().collect_vec()
+        };
+        let mut spare = case.iter().filter(|given| is_spare(given)).map(|given| given.name).collect_vec();
+        while !spare.is_empty() {
+            spare = differing(spare.chunks(1).map(|one| without(&case, one)).collect())
+                .iter()
+                .map(|lane| spare[lane])
+                .collect();
+            let tails = (0..spare.len()).map(|start| without(&case, &spare[start..])).collect();
+            case = without(&case, &spare.split_off(differing(tails).iter().next().unwrap_or(0)));
         }
         case
     }

@@ -5,18 +5,20 @@ mod odometer;
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
-use rulelens_logic::Search;
+use rayon::prelude::*;
 use rulelens_model::graph::{Count, Graph, PathCounts, Point, PointId, Shape, Target};
 use rulelens_model::{ItemId, NameId, NodeId, RuleBase, Value};
 
-use crate::measures::{Goal, Obligations, Standing, Truths, Watch};
-use crate::search::{Meets, Space};
+use crate::measures::{Goal, Obligations, Standing, Truths};
+use crate::search::{Aim, Solving, Space};
 use crate::suite::{Cases, Suite, Visitor, stream};
 use crate::{Cancelled, Context};
 use odometer::{Odometer, TooLong};
 
 /// How many paths one run of the suite is checked against.
 const PAGE: usize = 2000;
+/// How many paths share a solver.
+const NEIGHBOURS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path {
@@ -62,7 +64,7 @@ pub fn list(
     // One goal for each point, with the same number.
     let goals = (0..graph.points().len() as PointId).map(Goal::IsTrue).collect();
     let obligations = Obligations::of_goals(base, graph, goals);
-    let (graph, space, mut surveyor) = (&obligations.graph, Space::new(context), obligations.surveyor());
+    let (graph, space) = (&obligations.graph, Space::new(context));
     let is_wanted =
         |&end: &PointId| !matches!(graph.point(end), Point::Value(_, Some(own)) if value.is_some_and(|it| it != own));
     let all = graph.of_name(name).filter(is_wanted).flat_map(|end| Odometer::new(base, graph, end));
@@ -75,16 +77,16 @@ pub fn list(
         {
             return Err(PathsError::Table(format!("{}: {fault}", path.display())));
         }
-        for (points, is_taken) in paths.iter().zip(trail.is_taken) {
-            let mut prove = || {
-                let watch = Watch::surveyed_by(&mut surveyor, base, &obligations, points.iter().copied());
-                match space.find(watch.reads(), &Meets(&watch, points)) {
-                    Search::Found(_) => Standing::Feasible,
-                    Search::Impossible => Standing::Infeasible,
-                    Search::Unconfirmed | Search::Undecided => Standing::Undecided,
-                }
-            };
-            if tell(describe(base, graph, points, if is_taken { Standing::Covered } else { prove() })).is_break() {
+        // A constant follows from its rule, and asking for it would bring in all the other rules for the name.
+        let ends_in_constant = |points: &[PointId]| matches!(graph.point(points[0]), Point::Value(_, Some(_)));
+        let untaken = paths.iter().zip(&trail.is_taken).filter(|(_, is_taken)| !**is_taken);
+        let untaken = untaken.map(|(points, _)| &points[usize::from(ends_in_constant(points))..]).collect_vec();
+        let prove =
+            |some: &[&[PointId]]| Solving::new(&space, &obligations, Aim::Verdicts, &mut []).solve_together(some);
+        let mut proved = untaken.par_chunks(NEIGHBOURS).flat_map_iter(prove).collect::<Vec<_>>().into_iter();
+        for (points, &is_taken) in paths.iter().zip(&trail.is_taken) {
+            let standing = if is_taken { Standing::Covered } else { proved.next().unwrap_or(Standing::Undecided) };
+            if tell(describe(base, graph, points, standing)).is_break() {
                 return Ok(());
             }
         }

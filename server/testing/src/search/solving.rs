@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rulelens_engine::{Evaluator, Facts, Logic, View};
 use rulelens_logic::{And, Bit, ConflictFree, Question, Search, Session, Verdict};
 use rulelens_model::NameId;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Case, Space};
 use crate::measures::{GoalId, Obligations, Standing, Surveyor, Watch};
@@ -57,6 +57,8 @@ struct Group<'a> {
     size: usize,
     /// The goals that are still open, with their bits.
     open: Vec<(GoalId, Bit)>,
+    /// How many cases in a row had no room for a further goal, as happens among the rows of a table.
+    full_cases: u32,
 }
 
 /// A case under construction.
@@ -91,18 +93,51 @@ impl<'a> Solving<'a> {
         self.aim == Aim::VerdictsInTime && self.steps > STEPS_IN_TIME
     }
 
-    /// Returns the size of the scope.
-    fn solve_group(&mut self, goals: &[GoalId]) -> Result<usize, Cancelled> {
+    /// How each set of goals stands, if one case must meet all of it.
+    pub fn solve_together(mut self, sets: &[&[GoalId]]) -> Vec<Standing> {
+        let goals = sets.iter().copied().flatten().copied().unique().collect_vec();
+        let (mut group, is_ok) = self.group(&goals);
+        let bits: FxHashMap<GoalId, Bit> = group.open.iter().copied().collect();
+        let is_exact = matches!(self.space.background, Search::Found(_)) && !group.session.is_guessing();
+        let judge = |&set: &&[GoalId]| {
+            let goals = set.iter().map(|id| bits[id]).chain([is_ok]).collect_vec();
+            match group.session.solve(&goals) {
+                Verdict::Impossible => Standing::Infeasible,
+                Verdict::Possible if is_exact => Standing::Feasible,
+                _ => {
+                    let base = self.space.context.base();
+                    let watch = Watch::surveyed_by(&mut self.surveyor, base, self.obligations, set.iter().copied());
+                    match self.space.find(watch.reads(), &Meets(&watch, set)) {
+                        Search::Found(_) => Standing::Feasible,
+                        Search::Impossible => Standing::Infeasible,
+                        Search::Unconfirmed | Search::Undecided => Standing::Undecided,
+                    }
+                }
+            }
+        };
+        sets.iter().map(judge).collect()
+    }
+
+    /// A solver for the goals, and when its case is ok.
+    fn group(&mut self, goals: &[GoalId]) -> (Group<'a>, Bit) {
         let base = self.space.context.base();
         let watch = Watch::surveyed_by(&mut self.surveyor, base, self.obligations, goals.iter().copied());
         let scope = self.space.scope(watch.reads());
         let mut session = Session::closed(base.into(), &scope.roots, self.space.limits);
         let is_ok = session.ask(&ConflictFree(&scope.conflictable));
-        let mut bits = rustc_hash::FxHashMap::default();
+        let mut bits = FxHashMap::default();
         let (evaluator, facts) = session.parts();
         watch.ask(evaluator, facts, |id, bit| _ = bits.insert(id, bit));
         let open = goals.iter().rev().map(|id| (*id, bits.get(id).copied().unwrap_or(Bit::FALSE))).collect();
-        let mut group = Group { watch, session, conflictable: scope.conflictable, size: scope.vertices.len(), open };
+        (
+            Group { watch, session, conflictable: scope.conflictable, size: scope.vertices.len(), open, full_cases: 0 },
+            is_ok,
+        )
+    }
+
+    /// Returns the size of the scope.
+    fn solve_group(&mut self, goals: &[GoalId]) -> Result<usize, Cancelled> {
+        let (mut group, is_ok) = self.group(goals);
         self.steps += 8 * group.size;
         while !self.is_out_of_time()
             && let Some(goal @ (id, _)) = group.open.pop()
@@ -174,12 +209,14 @@ impl Group<'_> {
 
     /// Adds as many of the open goals as fit: ever more at a time while they do, and ever fewer while they do not.
     fn pack(&mut self, packed: &mut Packed) {
-        let (mut misses_left, mut count) = ((PACKING_STEPS / self.size.max(1)).max(8), 1);
+        let patience = (PACKING_STEPS / self.size.max(1)).max(8) >> (self.full_cases / 2).min(16);
+        let (mut misses_left, mut count) = (patience.max(2), 1);
+        self.full_cases += 1;
         let mut passed_over = Vec::new();
         while !self.open.is_empty() && misses_left > 0 {
             let goals = self.open[self.open.len().saturating_sub(count)..].to_vec();
             if self.add(packed, &goals, Aim::Cases) == Search::Found(()) {
-                count *= 2;
+                (count, self.full_cases) = (2 * count, 0);
                 continue;
             }
             misses_left -= 1;
