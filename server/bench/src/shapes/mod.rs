@@ -1,6 +1,7 @@
-//! The shapes of rule base. All but `faults` are built to have few faults or none.
+//! The shapes of rule base.
 
 mod flat;
+mod irregular;
 mod layered;
 
 use std::fmt;
@@ -30,6 +31,14 @@ pub enum Shape {
     Faults,
     /// Chains of ten rules, each of which also tests one of three numbers that all the chains share.
     Hubs,
+    /// Random rules on recent hypotheses, and on findings of which a few are read everywhere.
+    Organic,
+    /// Twenty conditions to a rule.
+    Wide,
+    /// Tables of 100 random rows, with gaps and clashes.
+    Sloppy,
+    /// Modules with random constraints between them.
+    Entangled,
 }
 
 impl Shape {
@@ -45,6 +54,10 @@ impl Shape {
             Self::Constraints => vec![flat::constraints(rules, rng)],
             Self::Files => [File::default()].into_iter().chain(layered::files(rules, rng)).collect(),
             Self::Hubs => vec![flat::hubs(rules, rng)],
+            Self::Organic => vec![irregular::organic(rules, rng)],
+            Self::Wide => vec![irregular::wide(rules, rng)],
+            Self::Sloppy => vec![irregular::sloppy(rules, rng)],
+            Self::Entangled => vec![irregular::entangle(layered::modules(rules, rng), rng)],
             Self::Faults => vec![layered::faults(rules, rng)],
         };
         let truth_rate = match self {

@@ -1,0 +1,85 @@
+//! Shapes drawn at random, with whatever faults chance gives them.
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use crate::base::{Class, Constraint, File, Finding, GRADES, Rule, Test, Value, numbered};
+
+/// Each rule reads recent hypotheses, and findings of which a few are read everywhere.
+pub fn organic(rules: usize, rng: &mut Rng) -> File {
+    const RECENT: usize = 200;
+    let mut file = File::default();
+    let (flags, numbers) = (file.flags("symptom", rules / 4 + 8), numbered("reading", rules / 50 + 2));
+    file.findings.extend(numbers.iter().map(|name| Finding { name: name.clone(), max: Some(200) }));
+    let mut names: Vec<String> = Vec::new();
+    while file.rules.len() < rules {
+        let name = format!("state{}", names.len());
+        for _ in 0..rng.usize(1..6) {
+            let tests = (0..rng.usize(2..5)).map(|_| match rng.u8(..10) {
+                0..3 if !names.is_empty() => {
+                    Test::Is(names[rng.usize(names.len().saturating_sub(RECENT)..names.len())].clone())
+                }
+                3 => Test::Not(popular(&flags, rng)),
+                4 | 5 => Test::Within(popular(&numbers, rng), rng.u32(1..90), rng.u32(100..200)),
+                _ => Test::Is(popular(&flags, rng)),
+            });
+            file.rules.push(Rule::new(tests.unique_by(|test| test.name().clone()).collect(), &name));
+        }
+        names.push(name);
+    }
+    let read: std::collections::HashSet<_> =
+        file.rules.iter().flat_map(|rule| &rule.all).map(Test::name).cloned().collect();
+    file.findings.retain(|finding| read.contains(&finding.name));
+    names.retain(|name| !read.contains(name));
+    file.declare_classes(&names);
+    file
+}
+
+/// By Zipf's law.
+fn popular(names: &[String], rng: &mut Rng) -> String {
+    names[(names.len() as f64).powf(rng.f64()) as usize - 1].clone()
+}
+
+/// Twenty conditions to a rule, and ten rules to a class.
+pub fn wide(rules: usize, rng: &mut Rng) -> File {
+    let mut file = File::default();
+    let (findings, classes) = (file.flags("answer", 300), numbered("outcome", rules.div_ceil(10)));
+    for index in 0..rules {
+        let tests = rng.choose_multiple(findings.iter().cloned(), 20).into_iter();
+        let tests = tests.map(|name| if rng.bool() { Test::Is(name) } else { Test::Not(name) });
+        file.rules.push(Rule::new(tests.collect(), &classes[index / 10]));
+    }
+    file.declare_classes(&classes);
+    file
+}
+
+/// Tables of 100 random rows over the same three numbers, with gaps and clashes.
+pub fn sloppy(rules: usize, rng: &mut Rng) -> File {
+    const ROWS: usize = 100;
+    let mut file = File::default();
+    let columns = ["weight", "distance", "value"];
+    file.findings.extend(columns.map(|column| Finding { name: column.into(), max: Some(1_000) }));
+    for name in numbered("tariff", rules.div_ceil(ROWS)) {
+        for _ in 0..ROWS {
+            let all = columns.map(|column| {
+                let low = rng.u32(1..900);
+                Test::Within(column.into(), low, low + rng.u32(20..100))
+            });
+            file.rules.push(Rule { value: Value::Grade(rng.usize(..GRADES.len())), ..Rule::new(all.into(), &name) });
+        }
+        file.classes.push(Class { name, graded: true });
+    }
+    file
+}
+
+/// Gives every fifth yes/no finding a constraint with any earlier one.
+pub fn entangle(mut file: File, rng: &mut Rng) -> File {
+    let flags = file.findings.iter().filter(|finding| finding.max.is_none()).map(|finding| &finding.name).collect_vec();
+    let constraint = |premise: usize| Constraint {
+        premise: flags[premise].clone(),
+        other: flags[rng.usize(..premise)].clone(),
+        required: rng.bool(),
+    };
+    file.constraints = (1..flags.len()).step_by(5).map(constraint).collect();
+    file
+}
