@@ -8,7 +8,7 @@ use rulelens_model::{
 use crate::context::Context;
 
 /// More related places than this stop being a reason and become a listing.
-const MOST_RELATED: usize = 12;
+const MOST_RELATED: usize = 100;
 
 pub(crate) fn on_item(base: &RuleBase, code: Code, item: ItemId, message: Message) -> Diagnostic {
     Diagnostic::new(code, Subject::Item(item), base.item(item).span, message)

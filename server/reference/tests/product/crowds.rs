@@ -63,3 +63,12 @@ fn chains_that_share_their_numbers_die_where_the_ranges_stop_meeting() {
         assert_eq!(subjects(&text, Code::DeadRule), expected, "seed {seed}");
     }
 }
+
+#[test]
+fn a_long_list_of_causes_is_given_whole() {
+    let findings = (0..=30).map(|it| format!("f{it}")).join(", ");
+    let chain = (0..30).map(|it| format!("constraint: f{it} implies f{}\n", it + 1)).join("");
+    let reports = check_text(&format!("finding {findings}\n{chain}constraint: not f30\n"));
+    let causes = reports.iter().filter(|report| report.code == Code::DeadValue).map(|report| report.related.len());
+    assert_eq!(causes.collect_vec(), (1..=31).rev().collect_vec());
+}
