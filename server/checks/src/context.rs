@@ -73,6 +73,14 @@ impl<'a> Context<'a> {
         !self.base.dialect.structural.contains(&item) && self.is_tractable(Vertex::Item(item))
     }
 
+    /// Whether it is a rule that was judged, and not found dead.
+    pub(crate) fn is_live(&self, item: ItemId) -> bool {
+        self.base.item(item).as_rule().is_some()
+            && self.wants(Code::DeadRule)
+            && self.judges(item)
+            && !self.dead.contains_key(&item)
+    }
+
     /// Whether an item, or a part of it, may be called redundant.
     pub(crate) fn may_cut(&self, item: ItemId) -> bool {
         self.judges(item) && !self.kept.contains(&item) && !self.dead.contains_key(&item)

@@ -1,4 +1,4 @@
-//! Clears most rules for a much-concluded name of redundancy at once, and so spares the solver a question for each.
+//! Clears most of the rules for a name of redundancy at once, and so spares the solver a question for each.
 //! It only ever finds that there is nothing to report.
 
 use itertools::{Either, Itertools};
@@ -17,18 +17,22 @@ const FEW_BATCHES: usize = 3;
 
 /// Those of the rules that, unless they are dead, are in some valid case the only one that fires for their name.
 pub(crate) fn sole_concluders(context: Context, rules: &[ItemId]) -> FxHashSet<ItemId> {
-    let Context { base, crowds, .. } = context;
+    let Context { base, crowds, prover, .. } = context;
     let plain = rules.iter().filter_map(|&rule| Some((plainly_concluded(base, rule)?, rule)));
-    let without_rivals = plain.clone().filter(|&(name, _)| base.concluders(name).len() == 1);
-    let mut sole: FxHashSet<ItemId> = without_rivals.map(|(_, rule)| rule).collect();
-    let crowded = plain.filter(|(name, _)| is_large(base, *name) && !base.dialect.unique.contains(name));
-    for (name, mut rules) in crowded.into_group_map() {
+    let plain = plain.filter(|(name, _)| !base.dialect.unique.contains(name)).sorted_by_key(|(name, _)| *name);
+    let mut sole = FxHashSet::default();
+    for same_name in plain.as_slice().chunk_by(|one, other| one.0 == other.0) {
+        let (name, mut rules) = (same_name[0].0, same_name.iter().map(|(_, rule)| *rule).collect_vec());
         let is_rule = |id: &ItemId| base.item(*id).as_rule().is_some();
         let (concluders, default): (Vec<_>, Vec<_>) = base.concluders(name).iter().copied().partition(is_rule);
         if let Some(&default) = default.first() {
             let value = |item| Item::constant(item, &item.conclusions()[0]);
             rules.retain(|&rule| value(base.item(default)).is_some_and(|other| value(base.item(rule)) != Some(other)));
         }
+        let shared = Lanes::in_several(concluders.iter().map(|&rule| prover.signature(rule)));
+        sole.extend(
+            rules.extract_if(.., |rule| concluders.len() == 1 || !(prover.signature(*rule) & !shared).is_empty()),
+        );
         let (mut indexed, mut others) = (Vec::new(), Vec::new());
         for rule in rules {
             let overlapping = crowds.focus(base, rule, |_| false).and_then(|mut focus| focus.concluders.remove(&name));
@@ -38,8 +42,10 @@ pub(crate) fn sole_concluders(context: Context, rules: &[ItemId]) -> FxHashSet<I
                 None => others.push(rule),
             }
         }
-        if !indexed.is_empty() || !others.is_empty() {
-            sole.extend(Trials::new(context, name, &concluders).clear(&indexed, &others));
+        // Following new cases through hypotheses is worth it only for many rules.
+        let trials = (!indexed.is_empty() || !others.is_empty()).then(|| Trials::new(context, name, &concluders));
+        if let Some(trials) = trials.filter(|trials| trials.is_direct || is_large(base, name)) {
+            sole.extend(trials.clear(&indexed, &others));
         }
     }
     sole
@@ -87,8 +93,7 @@ impl<'a> Trials<'a> {
         let Some(facts) = self.cases_for(rules).filter(|_| !limits.is_cancelled()) else { return Vec::new() };
         let mut evaluator = Evaluator::<Words>::default();
         let mut fires = |rule| evaluator.outcome(base.into(), &facts, rule).holds;
-        let step = |(once, twice): (Lanes, Lanes), fires: Lanes| (once | fires, twice | once & fires);
-        let (_, twice) = rivals(&facts).into_iter().map(&mut fires).fold((Lanes::NONE, Lanes::NONE), step);
+        let twice = Lanes::in_several(rivals(&facts).into_iter().map(&mut fires));
         let cases = rules.iter().copied().zip(prover.simulation().1.iter());
         cases
             .filter(|&(rule, lane)| !twice.contains(lane) && fires(rule).contains(lane))

@@ -53,6 +53,13 @@ impl<'a, L: Logic> Overlay<'a, L> {
         }
     }
 
+    /// Moves these results to an overlay of their own.
+    pub fn take(&mut self, vertices: &[Vertex]) -> Self {
+        let columns = vertices.iter().filter_map(|vertex| self.columns.remove_entry(&vertex.as_name()?)).collect();
+        let outcomes = vertices.iter().filter_map(|vertex| self.outcomes.remove_entry(&vertex.as_item()?)).collect();
+        Self { columns, outcomes, ..Self::default() }
+    }
+
     /// The outcomes that were set here, in no particular order.
     pub fn outcomes(&self) -> impl Iterator<Item = (ItemId, Outcome<L::Bit>)> {
         self.outcomes.iter().map(|(item, outcome)| (*item, *outcome))

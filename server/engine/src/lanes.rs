@@ -40,6 +40,11 @@ impl Lanes {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// The lanes that are in two or more of the sets.
+    pub fn in_several(sets: impl IntoIterator<Item = Self>) -> Self {
+        sets.into_iter().fold((Self::NONE, Self::NONE), |(once, twice), lanes| (once | lanes, twice | once & lanes)).1
+    }
+
     /// The set lanes, ascending.
     pub fn iter(self) -> impl Iterator<Item = usize> {
         self.0.into_iter().enumerate().flat_map(|(index, word)| {

@@ -148,8 +148,7 @@ impl Column<Words> {
 
     /// The cases in which two entries hold.
     fn overlaps(&self) -> Lanes {
-        let step = |(once, twice): (Lanes, Lanes), entry: &Entry<Words>| (once | entry.when, twice | once & entry.when);
-        self.entries().iter().fold((Lanes::NONE, Lanes::NONE), step).1
+        Lanes::in_several(self.entries().iter().map(|entry| entry.when))
     }
 
     /// Lets a range be tested by two binary searches.

@@ -100,6 +100,25 @@ impl<'a> Circuit<'a> {
         Entry::certain(self.symbol(Symbol::Open { tests: Vec::new(), preferred }), when)
     }
 
+    /// Makes an open column answer each test that it was put to as the real one does.
+    pub(crate) fn identify(&mut self, open: &Column<Self>, real: &Column<Self>) {
+        let tests = open.entries().iter().flat_map(|entry| self.tests_of(&entry.term));
+        for set in tests.map(|(set, _)| set.clone()).collect::<Vec<_>>() {
+            let (supposed, answer) = (self.member(open, &set), self.member(real, &set));
+            self.gates.equate(supposed, answer);
+        }
+        let (supposed, known) = (open.known(self), real.known(self));
+        self.gates.equate(supposed, known);
+    }
+
+    /// The tests that an open term was put to, with their answers.
+    pub(crate) fn tests_of(&self, term: &Term) -> &[(ValueSet, Bit)] {
+        match term {
+            Term::Symbol(index) if let Symbol::Open { tests, .. } = &self.symbols[*index] => tests,
+            _ => &[],
+        }
+    }
+
     pub(crate) fn symbol(&mut self, symbol: Symbol) -> Term {
         self.symbols.push(symbol);
         Term::Symbol(self.symbols.len() - 1)

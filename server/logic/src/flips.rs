@@ -26,9 +26,8 @@ impl Prover {
             let facts = flipped(batch, finding, valid);
             let mut broken = |id: &ItemId| !evaluator.outcome(base.into(), &facts, *id).holds;
             let violations: Vec<Lanes> = open.iter().map(&mut broken).collect();
-            let (once, twice) =
-                violations.iter().fold((Lanes::NONE, Lanes::NONE), |(once, twice), &v| (once | v, twice | once & v));
-            let mut alone = valid & once & !twice;
+            let any = violations.iter().fold(Lanes::NONE, |any, &lanes| any | lanes);
+            let mut alone = valid & any & !Lanes::in_several(violations.iter().copied());
             for id in &others {
                 if alone.is_empty() {
                     break;

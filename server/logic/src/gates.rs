@@ -166,6 +166,11 @@ impl<'a> Gates<'a> {
         self.solver.add_clause_reuse(&mut self.literals);
     }
 
+    pub(crate) fn equate(&mut self, a: Bit, b: Bit) {
+        self.require([!a, b]);
+        self.require([a, !b]);
+    }
+
     pub(crate) fn all(&mut self, bits: impl IntoIterator<Item = Bit>) -> Bit {
         // A wide gate is a tree, so that the same gate with one input changed shares nearly all of it.
         const WIDEST: usize = 16;

@@ -14,6 +14,7 @@ mod inquiry;
 mod opaque;
 mod pool;
 mod prover;
+mod pull;
 mod question;
 mod refine;
 mod region;

@@ -6,19 +6,20 @@
 
 use itertools::Itertools;
 use rulelens_engine::{Column, Evaluator, Facts, Lanes, Overlay, Store, Words};
-use rulelens_model::{Given, ItemId, RuleBase, Vertex};
+use rulelens_model::{Given, ItemId, Vertex};
 
 use crate::gates::Verdict;
-use crate::inquiry::{Inquiry, NEAR, NEAREST, lay_over};
+use crate::inquiry::{Inquiry, NEAREST, lay_over};
+use crate::pull::Pull;
 use crate::question::{Question, Within};
 use crate::session::{Guide, Session, Setup};
 
 const MOST_ROUNDS: usize = 400;
-/// Widening the window at its border means a new solver, so that is done less often.
+/// A question that reaches further back than this is put to a solver for all that it depends on.
 const MOST_WIDENINGS: usize = 24;
-/// Where changed findings have more readers, it may be cheaper to evaluate all that the question depends on.
+/// Where changed findings have more readers, it may be cheaper to work backwards from the question.
 const FEW_READERS: usize = 32;
-const MOST_UPSTREAM: usize = 1024;
+const MANY_READERS: usize = 1024;
 
 pub(crate) enum Refinement {
     Impossible,
@@ -33,6 +34,8 @@ pub(crate) enum Refinement {
 struct Obstacles {
     constraints: Vec<ItemId>,
     borders: Vec<Vertex>,
+    /// Nothing else is amiss, so the solver guessed, perhaps at something that is computed from the border.
+    has_guessed: bool,
 }
 
 impl<'a> Inquiry<'a> {
@@ -52,21 +55,22 @@ impl<'a> Inquiry<'a> {
                     Err(obstacles) => obstacles,
                 },
             };
-            if obstacles.borders.is_empty() && !obstacles.constraints.is_empty() && rounds.next().is_some() {
-                session.tighten(&obstacles.constraints, self.limits);
-            } else if !obstacles.borders.is_empty() && widenings.next().is_some() {
-                // Where all that bears on the question is near, one solver for it is quicker than one for each layer.
-                let mut window = self.window(NEAR.min(NEAREST * widenings.start));
-                if !window.is_closed {
-                    window = session.window;
-                    let constraints = obstacles.constraints.into_iter().map(Vertex::Item);
-                    window.extend(self.view, obstacles.borders.into_iter().chain(constraints));
-                }
-                session = self.build(window, Setup::guided_by(guide));
-                goal = session.ask(question);
-            } else {
+            let Obstacles { constraints, borders, has_guessed } = obstacles;
+            let steps = if borders.is_empty() { &mut rounds } else { &mut widenings };
+            let Some(step) = steps.next().filter(|_| !constraints.is_empty() || !borders.is_empty()) else {
                 break Refinement::Abandoned;
+            };
+            // Where all that bears on the question is near, a solver for it needs no trying out.
+            let closed =
+                (step == 0 && !borders.is_empty()).then(|| self.window(NEAREST)).filter(|window| window.is_closed);
+            let more = borders.into_iter().chain(constraints.into_iter().map(Vertex::Item));
+            if closed.is_none() && !has_guessed {
+                session.extend(more, self.limits);
+                continue;
             }
+            session.window.extend(self.view, more);
+            session = self.build(closed.unwrap_or(session.window), Setup::guided_by(guide));
+            goal = session.ask(question);
         };
         self.guided = Some((session, guide));
         refinement
@@ -82,20 +86,23 @@ impl<'a> Inquiry<'a> {
     ) -> Result<Vec<Given>, Obstacles> {
         let changed = session.departures(guide);
         let readers: usize = changed.iter().map(|given| self.view.base.readers(given.name).len()).sum();
-        let upstream = (readers > FEW_READERS).then(|| self.upstream_within(readers.min(MOST_UPSTREAM))).flatten();
+        let pulled = (readers > FEW_READERS).then(|| self.pull(&changed, session, guide, readers)).flatten();
         // A look just past the border is cheap beside following so wide a change, and may rule it out.
-        if readers > MOST_UPSTREAM && upstream.is_none() && is_first && !session.borders.is_empty() {
-            return Err(Obstacles { constraints: Vec::new(), borders: session.borders.clone() });
+        if readers > MANY_READERS && pulled.is_none() && is_first && !session.borders.is_empty() {
+            return Err(Obstacles { constraints: Vec::new(), borders: session.borders.clone(), has_guessed: false });
         }
-        let facts = self.follow(&changed, upstream, guide);
+        let facts = pulled.unwrap_or_else(|| self.follow(&changed, guide));
         let (mut constraints, borders) = (self.violated(&facts, guide), session.belied_borders(&facts, guide));
         if constraints.is_empty() && borders.is_empty() && self.simulate(question, facts).contains(guide.lane) {
             return Ok(changed);
         }
         constraints.retain(|&constraint| !session.window.contains(Vertex::Item(constraint)));
-        // With nothing else amiss, the solver guessed, perhaps at something that is computed from the border.
         let has_guessed = constraints.is_empty() && borders.is_empty();
-        Err(Obstacles { constraints, borders: if has_guessed { session.borders.clone() } else { borders } })
+        Err(Obstacles {
+            constraints,
+            borders: if has_guessed { session.borders.clone() } else { borders },
+            has_guessed,
+        })
     }
 
     /// Where the answer is already yes, or at least the judged rule fires, there is least to change.
@@ -109,49 +116,47 @@ impl<'a> Inquiry<'a> {
         Some((self.build(self.window(0), Setup::guided_by(guide)), guide))
     }
 
-    /// Only the guide's lane is changed, so the wave of changes soon dies down. With all that is upstream of the roots,
-    /// the wave goes on only to constraints.
-    fn follow(&mut self, changed: &[Given], upstream: Option<Vec<Vertex>>, guide: Guide<'a>) -> Overlay<'a, Words> {
+    /// The changed case, worked out forwards. Only the guide's lane is changed, so the wave soon dies down.
+    fn follow(&mut self, changed: &[Given], guide: Guide<'a>) -> Overlay<'a, Words> {
         let base = self.view.base;
         let mut facts = Overlay::on(guide.batch);
-        let lane = Lanes::from_iter([guide.lane]);
-        for given in changed {
-            if upstream.is_some() && !base.is_guarded(Vertex::Name(given.name)) {
-                lay_over(&mut facts, std::slice::from_ref(given));
-                continue;
-            }
-            let others =
-                guide.batch.column(given.name).entries().iter().map(|entry| (entry.term.clone(), entry.when & !lane));
-            facts.set_column(
-                given.name,
-                Column::from_masks(others.chain(given.values.iter().map(|value| (value.clone(), lane)))),
-            );
-        }
+        changed.iter().for_each(|given| facts.set_column(given.name, guide.column_with(given)));
+        let horizon = self.roots.iter().map(|&root| base.rank(root)).max().unwrap_or(0);
+        let is_wanted = |vertex| base.rank(vertex) <= horizon || base.is_guarded(vertex);
         let changed = changed.iter().map(|given| Vertex::Name(given.name));
-        if let Some(upstream) = upstream {
-            let ties = &self.prover.ties;
-            let guarded = |vertex| if base.is_guarded(vertex) { ties.of(base, vertex).to_vec() } else { Vec::new() };
-            let rules_and_names =
-                upstream.into_iter().filter(|vertex| vertex.as_name().is_none_or(|name| !base.is_finding(name)));
-            self.evaluator.propagate_along(base.into(), &mut facts, changed.chain(rules_and_names), guarded);
-        } else {
-            let horizon = self.roots.iter().map(|&root| base.rank(root)).max().unwrap_or(0);
-            let is_wanted = |vertex| base.rank(vertex) <= horizon || base.is_guarded(vertex);
-            self.evaluator.propagate(base.into(), &mut facts, changed, is_wanted);
-        }
+        self.evaluator.propagate(base.into(), &mut facts, changed, is_wanted);
         facts
     }
 
-    /// All that the roots depend on, if that is no more than so many vertices.
-    fn upstream_within(&self, most: usize) -> Option<Vec<Vertex>> {
-        let base = self.view.base;
-        let mut room = Some(most);
-        let upstream = RuleBase::reach(self.roots.iter().copied(), |vertex| {
-            room =
-                room.and_then(|room| room.checked_sub(vertex.as_name().map_or(1, |name| base.concluders(name).len())));
-            if room.is_some() { base.inputs(vertex) } else { Default::default() }
-        });
-        room.map(|_| upstream)
+    /// The changed case, worked out forwards to the constraints but backwards from the window, if that is quick.
+    fn pull(
+        &mut self,
+        changed: &[Given],
+        session: &Session,
+        guide: Guide<'a>,
+        most_steps: usize,
+    ) -> Option<Overlay<'a, Words>> {
+        let (base, ties) = (self.view.base, &self.prover.ties);
+        let mut facts = Overlay::on(guide.batch);
+        let mut tied = Vec::new();
+        for given in changed {
+            if base.is_guarded(Vertex::Name(given.name)) {
+                facts.set_column(given.name, guide.column_with(given));
+                tied.push(Vertex::Name(given.name));
+            } else {
+                lay_over(&mut facts, std::slice::from_ref(given));
+            }
+        }
+        self.evaluator.propagate_along(base.into(), &mut facts, tied, |vertex| ties.of(base, vertex).to_vec());
+        let wanted = session.window.vertices.iter().chain(&session.borders).copied().collect();
+        let pull = Pull {
+            base,
+            evaluator: &mut self.evaluator,
+            facts: &mut facts,
+            lane: guide.lane,
+            done: Default::default(),
+        };
+        pull.update(wanted, most_steps + 4 * session.window.vertices.len()).then_some(facts)
     }
 
     /// As they stand in the source.
@@ -160,6 +165,16 @@ impl<'a> Inquiry<'a> {
         let false_here = facts.outcomes().filter(|(_, outcome)| !outcome.holds.contains(guide.lane)).map(|(id, _)| id);
         let violated = false_here.filter(|&id| view.base.item(id).constrains());
         violated.filter(|&id| self.counts(id)).sorted_by_key(|&id| view.base.position(id)).collect()
+    }
+}
+
+impl Guide<'_> {
+    /// The finding's column, with other values in this case alone.
+    fn column_with(self, given: &Given) -> Column<Words> {
+        let lane = Lanes::from_iter([self.lane]);
+        let others =
+            self.batch.column(given.name).entries().iter().map(|entry| (entry.term.clone(), entry.when & !lane));
+        Column::from_masks(others.chain(given.values.iter().map(|value| (value.clone(), lane))))
     }
 }
 

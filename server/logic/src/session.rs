@@ -3,7 +3,7 @@
 use rulelens_engine::{Batch, Column, Evaluator, Facts, Logic, Outcome, Overlay, Store, View, rounds};
 use rulelens_model::{Cycle, Given, ItemId, Literal, NameId, RuleBase, Value, ValueSet, Vertex};
 
-use crate::circuit::{Circuit, Switches, Symbol, Term};
+use crate::circuit::{Circuit, Switches, Term};
 use crate::gates::{Bit, Budget, Gates, Limits, Taste, Verdict};
 use crate::question::Question;
 use crate::sample::representative;
@@ -74,11 +74,21 @@ impl<'a> Session<'a> {
         session
     }
 
-    /// Takes in more constraints, and the findings that they read. They must count.
-    pub(crate) fn tighten(&mut self, constraints: &[ItemId], limits: Limits) {
+    /// Takes in vertices at the border, and constraints that count. What was supposed of a border is tied to what it
+    /// really does, but certainties and values computed from it stay free.
+    pub(crate) fn extend(&mut self, vertices: impl IntoIterator<Item = Vertex>, limits: Limits) {
         let start = self.window.vertices.len();
-        self.window.extend(self.view, constraints.iter().map(|&constraint| Vertex::Item(constraint)));
+        self.window.extend(self.view, vertices);
+        let admitted: Vec<Vertex> = self.borders.extract_if(.., |border| self.window.contains(*border)).collect();
+        let supposed = self.facts.take(&admitted);
         self.encode_from(start, limits, |_| true);
+        let circuit = &mut self.evaluator.logic;
+        for vertex in admitted {
+            match vertex {
+                Vertex::Name(name) => circuit.identify(supposed.column(name), self.facts.column(name)),
+                Vertex::Item(id) => circuit.gates.equate(supposed.outcome(id).taken, self.facts.outcome(id).taken),
+            }
+        }
     }
 
     fn encode_from(&mut self, start: usize, limits: Limits, mut counts: impl FnMut(ItemId) -> bool) {
@@ -168,13 +178,9 @@ impl<'a> Session<'a> {
             return each.map(|(value, holds)| literal(ValueSet::one(value.clone()), holds)).collect();
         }
         let held = entries.iter().find(|entry| self.holds(entry.when)).map(|entry| &entry.term);
-        let tests = |term: &Term| match term {
-            Term::Symbol(index) if let Symbol::Open { tests, .. } = &circuit.symbols[*index] => tests.as_slice(),
-            _ => &[],
-        };
         match held {
             _ if let Some(open) = entries.first().filter(|entry| circuit.is_open(&entry.term)) => {
-                let answers = tests(&open.term).iter();
+                let answers = circuit.tests_of(&open.term).iter();
                 answers
                     .map(|(set, bit)| literal(set.clone(), held.is_some() && self.holds(*bit)))
                     .chain([literal(ValueSet::all(), held.is_some())])

@@ -1,7 +1,9 @@
 use itertools::Itertools;
 use rulelens_engine::View;
 use rulelens_logic::{Inquiry, Within};
-use rulelens_model::{Code, Diagnostic, Literal, Message, NameId, Subject, Type, Value, ValueSet, Vertex, message};
+use rulelens_model::{
+    Code, Diagnostic, ItemId, Literal, Message, NameId, Subject, Type, Value, ValueSet, Vertex, message,
+};
 
 use super::undecided;
 use crate::context::{Context, is_impossible};
@@ -61,6 +63,15 @@ fn judge(
     found: &mut Vec<Diagnostic>,
 ) -> bool {
     let Context { base, .. } = context;
+    let surely_gives = |&rule: &ItemId| {
+        let item = base.item(rule);
+        let mut given =
+            item.conclusions().iter().filter(|given| given.name == class).filter_map(|it| item.constant(it));
+        context.is_live(rule) && !base.is_guarded(Vertex::Item(rule)) && given.any(|value| set.contains(value))
+    };
+    if base.concluders(class).iter().any(surely_gives) {
+        return false;
+    }
     let literals = [Literal { name: class, set, holds: true }];
     if !is_impossible(inquiry.possible(&Within(&literals)), found, || undecided::name(base, class, "can be concluded"))
     {

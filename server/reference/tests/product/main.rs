@@ -9,6 +9,7 @@ mod blame;
 mod broken;
 mod chains;
 mod crowds;
+mod deep;
 mod diagnostics;
 mod edits;
 mod evaluation;
