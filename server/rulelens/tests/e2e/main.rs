@@ -7,6 +7,8 @@ mod clips;
 mod configuration;
 mod coverage;
 mod dmn;
+#[cfg(unix)]
+mod durability;
 mod editing;
 mod explaining;
 mod fixing;
