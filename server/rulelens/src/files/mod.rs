@@ -10,11 +10,14 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use encoding_rs::UTF_8;
 use itertools::Itertools;
-use rulelens_ide::Disk;
 use rulelens_ide::syntax::{MAX_FILE_BYTES, normalize};
+use rulelens_ide::{Disk, Format};
 
 pub use self::writing::{create, until_undisturbed, write_bytes, write_text};
 pub use crate::search::rule_files;
+
+/// XML takes many times the room for the same rules.
+const MAX_DMN_BYTES: usize = 256 << 20;
 
 pub struct FileSystem;
 
@@ -51,8 +54,9 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     if !metadata.is_file() {
         return Err(if metadata.is_dir() { "it is a folder" } else { "it is not an ordinary file" }.into());
     }
-    if metadata.len() > MAX_FILE_BYTES as u64 {
-        return Err(format!("it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20));
+    let limit = if Format::of(path).language == "dmn" { MAX_DMN_BYTES } else { MAX_FILE_BYTES };
+    if metadata.len() > limit as u64 {
+        return Err(format!("it is larger than the limit of {} MB", limit >> 20));
     }
     let mut bytes = Vec::new();
     File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).map_err(|error| describe(&error))?;
