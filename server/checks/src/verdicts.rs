@@ -1,6 +1,8 @@
 //! The diagnostics found so far, filed so that each check replaces only its own.
 
-use rulelens_model::{Change, Changes, Diagnostic, ItemId, Message, NameId, Piece, RuleBase, Subject};
+use std::sync::Arc;
+
+use rulelens_model::{Change, Changes, Diagnostic, Fix, ItemId, Message, NameId, Piece, Related, RuleBase, Subject};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +32,8 @@ pub(crate) type Filing = (Topic, Vec<Diagnostic>);
 
 #[derive(Default)]
 pub(crate) struct Verdicts {
-    filed: FxHashMap<Topic, Vec<Diagnostic>>,
+    /// Shared, so that handing out thousands after each edit copies none.
+    filed: FxHashMap<Topic, Vec<Arc<Diagnostic>>>,
     pub(crate) revision: u64,
 }
 
@@ -41,17 +44,17 @@ impl Verdicts {
     }
 
     pub(crate) fn file(&mut self, (topic, diagnostics): Filing) {
-        if self.on(topic) == diagnostics {
+        if self.on(topic).iter().map(Arc::as_ref).eq(&diagnostics) {
             return;
         }
         self.revision += 1;
         match diagnostics.is_empty() {
             true => self.filed.remove(&topic),
-            false => self.filed.insert(topic, diagnostics),
+            false => self.filed.insert(topic, diagnostics.into_iter().map(Arc::new).collect()),
         };
     }
 
-    pub(crate) fn on(&self, topic: Topic) -> &[Diagnostic] {
+    pub(crate) fn on(&self, topic: Topic) -> &[Arc<Diagnostic>] {
         self.filed.get(&topic).map_or(&[], Vec::as_slice)
     }
 
@@ -63,7 +66,7 @@ impl Verdicts {
         })
     }
 
-    pub(crate) fn all(&self, has_valid_case: bool) -> impl Iterator<Item = &Diagnostic> {
+    pub(crate) fn all(&self, has_valid_case: bool) -> impl Iterator<Item = &Arc<Diagnostic>> {
         let filed = self.filed.iter().filter(move |(topic, _)| has_valid_case || !topic.presumes_valid_case());
         filed.flat_map(|(_, diagnostics)| diagnostics)
     }
@@ -79,21 +82,22 @@ impl Verdicts {
         let is_gone = |item: &ItemId| base.get(*item).is_none();
         let is_sayable =
             |message: &Message| !message.0.iter().any(|piece| matches!(piece, Piece::Item(item) if is_gone(item)));
-        let mut sweep = |diagnostics: &mut Vec<Diagnostic>| {
-            let size = |diagnostics: &[Diagnostic]| diagnostics.iter().map(|one| 1 + one.related.len()).sum::<usize>();
-            let before = size(diagnostics);
+        let is_related =
+            |one: &Related| is_sayable(&one.message) && !matches!(&one.subject, Subject::Item(item) if is_gone(item));
+        let is_applicable =
+            |fix: &Fix| !matches!(&fix.change, Change::Exclude { rule, other } if is_gone(rule) || is_gone(other));
+        let mut sweep = |diagnostics: &mut Vec<Arc<Diagnostic>>| {
+            let before = diagnostics.len();
             diagnostics.retain(|one| {
                 is_sayable(&one.message) && !matches!(&one.subject, Subject::Item(item) if edited.contains(item))
             });
-            for diagnostic in diagnostics.iter_mut() {
-                diagnostic.related.retain(|one| {
-                    is_sayable(&one.message) && !matches!(&one.subject, Subject::Item(item) if is_gone(item))
-                });
-                diagnostic.fixes.retain(
-                    |fix| !matches!(&fix.change, Change::Exclude { rule, other } if is_gone(rule) || is_gone(other)),
-                );
+            self.revision += u64::from(diagnostics.len() != before);
+            let is_whole = |one: &Diagnostic| one.related.iter().all(is_related) && one.fixes.iter().all(is_applicable);
+            for diagnostic in diagnostics.iter_mut().filter(|one| !is_whole(one)).map(Arc::make_mut) {
+                diagnostic.related.retain(is_related);
+                diagnostic.fixes.retain(is_applicable);
+                self.revision += 1;
             }
-            self.revision += u64::from(size(diagnostics) != before);
         };
         if is_any_gone {
             return self.filed.values_mut().for_each(sweep);

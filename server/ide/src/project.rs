@@ -9,7 +9,7 @@ use rulelens_checks::{Progress, Verifier};
 use rulelens_logic::Prover;
 use rulelens_model::{Diagnostic, Fix, Given, ItemId, Witness};
 
-use crate::located::{self, ByFile};
+use crate::located::Located;
 use crate::{Disk, Model, Settings, coverage};
 
 pub struct Project {
@@ -23,7 +23,7 @@ pub struct Project {
     /// A copy of what the verifier has found, so that readers need not wait for it.
     findings: Mutex<Findings>,
     /// As of a stamp.
-    located: Mutex<(u64, Arc<ByFile>)>,
+    located: Mutex<(u64, Arc<Located>)>,
 }
 
 struct Proofs {
@@ -34,7 +34,7 @@ struct Proofs {
 
 #[derive(Default)]
 struct Findings {
-    verdicts: Arc<Vec<Diagnostic>>,
+    verdicts: Arc<Vec<Arc<Diagnostic>>>,
     /// The verifier's count of changes when the verdicts were copied.
     copied_at: Option<u64>,
     is_finished: bool,
@@ -77,7 +77,7 @@ impl Project {
     }
 
     /// What the checks have found in this rule base alone. While proofs are under way, some may be of an earlier text.
-    pub fn verdicts(&self) -> Arc<Vec<Diagnostic>> {
+    pub fn verdicts(&self) -> Arc<Vec<Arc<Diagnostic>>> {
         self.findings.lock().verdicts.clone()
     }
 
@@ -100,7 +100,7 @@ impl Project {
         let progress = proofs.verifier.advance(self.model.base(), cancel);
         let revision = Some(proofs.verifier.revision());
         let is_news = progress != Progress::Cancelled && self.findings.lock().copied_at != revision;
-        let verdicts = is_news.then(|| self.refined(proofs.verifier.diagnostics(self.model.base())));
+        let verdicts = is_news.then(|| self.refined(proofs.verifier.shared_diagnostics(self.model.base())));
         proofs.is_midway = false;
 
         let mut findings = self.findings.lock();
@@ -140,20 +140,21 @@ impl Project {
     }
 
     /// In the format's own terms, in which two verdicts may come out as one.
-    fn refined(&self, verdicts: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    fn refined(&self, verdicts: Vec<Arc<Diagnostic>>) -> Vec<Arc<Diagnostic>> {
         if self.model.program().is_some() {
             return verdicts;
         }
-        let refined = verdicts.into_iter().filter_map(|verdict| self.model.source().refine(verdict));
-        refined.unique_by(|it| (it.code, it.span, self.model.render(&it.message))).collect()
+        let refined =
+            verdicts.into_iter().filter_map(|verdict| self.model.source().refine(Arc::unwrap_or_clone(verdict)));
+        refined.unique_by(|it| (it.code, it.span, self.model.render(&it.message))).map(Arc::new).collect()
     }
 
-    pub(crate) fn located(&self) -> Arc<ByFile> {
+    pub(crate) fn located(&self) -> Arc<Located> {
         let (stamp, (cached_at, cached)) = (self.stamp(), self.located.lock().clone());
         if cached_at == stamp {
             return cached;
         }
-        let fresh = Arc::new(located::by_file(self));
+        let fresh = Arc::new(Located::of(self));
         *self.located.lock() = (stamp, fresh.clone());
         fresh
     }

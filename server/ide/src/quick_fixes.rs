@@ -22,7 +22,7 @@ pub fn actions(
     bytes: Range<usize>,
 ) -> Vec<(Action, Option<Report>)> {
     let mut faults = workspace.faults_at(path, bytes.clone());
-    faults.sort_by_key(|fault| (std::cmp::Reverse(fault.severity), fault.bytes().len()));
+    faults.sort_by_cached_key(|fault| (std::cmp::Reverse(fault.severity), fault.bytes().len()));
     faults.truncate(MAX_FAULTS);
     let answering = |fault: &Fault, actions: Vec<Action>| {
         let cause = fault.report();

@@ -3,6 +3,7 @@
 mod edits;
 mod proofs;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
@@ -146,6 +147,11 @@ impl Verifier {
 
     /// In no particular order. Until [`Progress::Finished`], some may date from before the last edits.
     pub fn diagnostics(&self, base: &RuleBase) -> Vec<Diagnostic> {
+        self.shared_diagnostics(base).into_iter().map(Arc::unwrap_or_clone).collect()
+    }
+
+    /// The same, without copying them.
+    pub fn shared_diagnostics(&self, base: &RuleBase) -> Vec<Arc<Diagnostic>> {
         let all = self.verdicts.all(!matches!(self.validity, Some(Validity::Impossible(_))));
         all.filter(|diagnostic| !base.dialect.silenced.contains(&diagnostic.code)).cloned().collect()
     }

@@ -1,5 +1,6 @@
 //! The diagnostics of one file, out of those of all the projects that it is part of.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,24 +11,23 @@ use rustc_hash::FxHashSet;
 
 use super::Workspace;
 use crate::document::touch;
-use crate::located::Located;
 use crate::{Case, Project, Report};
 
-/// A diagnostic that is to be shown. It is cheap until its report is asked for.
+/// A diagnostic that is to be shown. It is cheap until its place or its report is asked for.
 #[derive(Clone)]
 pub struct Fault<'a> {
     pub project: &'a Project,
     pub severity: Severity,
-    located: Located,
+    diagnostic: Arc<Diagnostic>,
 }
 
 impl Fault<'_> {
     pub fn diagnostic(&self) -> &Diagnostic {
-        self.located.diagnostic()
+        &self.diagnostic
     }
 
-    pub fn bytes(&self) -> &Range<usize> {
-        &self.located.place.bytes
+    pub fn bytes(&self) -> Range<usize> {
+        self.project.model().locate(self.diagnostic.span).map(|place| place.bytes).unwrap_or_default()
     }
 
     pub fn report(&self) -> Option<Report> {
@@ -45,7 +45,8 @@ impl Fault<'_> {
             Subject::Text(text) => Some(text.clone()),
             Subject::Item(_) | Subject::None => None,
         };
-        (self.bytes().start, self.bytes().end, self.diagnostic().code, subject)
+        let Range { start, end } = self.bytes();
+        (start, end, self.diagnostic().code, subject)
     }
 }
 
@@ -77,6 +78,28 @@ impl Workspace {
     }
 
     pub fn faults_at<'a>(&'a self, path: &Path, bytes: Range<usize>) -> Vec<Fault<'a>> {
+        let near = self.faults_near(path, bytes.clone()).into_iter().map(|fault| (fault.key(), fault));
+        let touching = near.filter(|((start, end, ..), _)| touch(&(*start..*end), &bytes));
+        touching.sorted_by(|(one, _), (other, _)| one.cmp(other)).map(|(_, fault)| fault).collect()
+    }
+
+    /// At most `room`, and how many are left out. Half are those around the offset, and the others the gravest.
+    /// Statement by statement, and at little cost for those that are left out.
+    pub fn most_useful_faults<'a>(&'a self, path: &Path, offset: usize, room: usize) -> (Vec<Fault<'a>>, usize) {
+        let all = self.faults_near(path, 0..usize::MAX);
+        let Some(left_out @ 1..) = all.len().checked_sub(room) else { return (all, 0) };
+        let here = all.partition_point(|fault| fault.bytes().start < offset);
+        let priority = |(index, fault): (usize, &Fault)| {
+            let distance = index.abs_diff(here);
+            ((distance > room / 4).then_some(Reverse(fault.severity)), distance, index)
+        };
+        let mut priorities = all.iter().enumerate().map(priority).collect_vec();
+        let chosen = priorities.select_nth_unstable(room).0.iter().map(|&(.., index)| index).sorted_unstable();
+        (chosen.map(|index| all[index].clone()).collect(), left_out)
+    }
+
+    /// Statement by statement. Some may be just beside the bytes.
+    fn faults_near<'a>(&'a self, path: &Path, bytes: Range<usize>) -> Vec<Fault<'a>> {
         let settings = self.settings.of(path);
         if settings.excludes(path, false) {
             return Vec::new();
@@ -89,12 +112,13 @@ impl Workspace {
             let (ours, theirs) = (keys(&faults), keys(&others));
             faults.retain(|fault| !needs_all(fault) || theirs.contains(&fault.key()));
             faults.extend(others.into_iter().filter(|fault| !needs_all(fault) && !ours.contains(&fault.key())));
+            faults.sort_by_cached_key(Fault::key);
         }
         let knows_all = self.knows_all_importers(path);
         let leveled = faults.into_iter().filter(|fault| knows_all || !needs_all(fault)).filter_map(|fault| {
             Some(Fault { severity: settings.level(fault.diagnostic().code, fault.severity)?, ..fault })
         });
-        leveled.sorted_by_cached_key(Fault::key).collect()
+        leveled.collect()
     }
 
     /// With their witnesses.
@@ -121,7 +145,7 @@ impl Workspace {
 }
 
 fn faults_in<'a>(project: &'a Project, path: &Path, bytes: &Range<usize>) -> Vec<Fault<'a>> {
-    let by_file = project.located();
-    let here = by_file.get(path).into_iter().flatten().filter(|located| touch(&located.place.bytes, bytes));
-    here.map(|located| Fault { project, severity: located.diagnostic().severity, located: located.clone() }).collect()
+    let fault =
+        |diagnostic: &Arc<Diagnostic>| Fault { project, severity: diagnostic.severity, diagnostic: diagnostic.clone() };
+    project.located().near(project.model(), path, bytes.clone()).map(fault).collect()
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use itertools::Itertools;
@@ -143,9 +144,9 @@ impl Workspace {
 /// Each redundancy is judged on what the removal of the earlier ones leaves, so fixes may stop short but never skip.
 fn in_order_of_judgement<'a>(
     model: &Model,
-    verdicts: &'a [Diagnostic],
+    verdicts: &'a [Arc<Diagnostic>],
 ) -> impl Iterator<Item = (&'a Diagnostic, &'a Change)> {
-    let fixable = verdicts.iter().filter_map(|verdict| Some((verdict, safe_change(verdict)?)));
+    let fixable = verdicts.iter().filter_map(|verdict| Some((&**verdict, safe_change(verdict)?)));
     fixable.sorted_by_key(|(verdict, change)| {
         let pass = PASSES.iter().position(|&code| code == verdict.code);
         (pass, Reverse(item_of(change).map(|item| model.base().position(item))))

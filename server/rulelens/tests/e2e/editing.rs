@@ -154,11 +154,18 @@ fn an_untitled_buffer_is_checked() {
 #[test]
 fn thousands_of_faults_are_cut_to_those_that_matter_most() {
     let spare: String = (0..3000).map(|index| format!("finding spare{index}\n")).collect();
-    with_open(&format!("{spare}{DEAD}"), |editor, _| {
+    with_open(&format!("{spare}{DEAD}"), |editor, sandbox| {
         editor.replace(MAIN, "spare2000", "edited");
         let shown = editor.diagnostics(MAIN);
         let has = |text: &str| shown.iter().any(|found| found.to_string().contains(text));
-        assert!(shown.len() == 1000 && has("`edited`") && has("dead-rule") && has("2002 more diagnostics"));
+        assert!(shown.len() == 500 && has("`edited`") && has("dead-rule") && has("2,502 more diagnostics"));
+
+        let scrolled = json!({"uri": sandbox.uri(MAIN), "range": editor.range_of(MAIN, "spare1000")});
+        assert!(!has("`spare1000`"));
+        editor.notify("rulelens/visibleRange", scrolled);
+        let is_in_view =
+            |message: &Value| message["params"]["version"] == 2 && message.to_string().contains("`spare1000`");
+        assert!(editor.wait(is_in_view).to_string().contains("dead-rule"));
     });
 }
 

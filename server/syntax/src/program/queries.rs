@@ -1,5 +1,8 @@
 //! What a program tells its callers: places, errors, `allow` comments, and the meaning of text typed outside it.
 
+use std::ops::{Range, RangeInclusive};
+use std::path::Path;
+
 use itertools::Itertools;
 use rulelens_model::{
     Change, Diagnostic, Fix, Given, NodeId, Nodes, Place, Related, Role, RuleBase, Source, Span, Subject, TextEdit,
@@ -95,6 +98,18 @@ impl Program {
             (Head::Declaration(_) | Head::Let, Some(name)) => Subject::Text(statement.spelling(name).into()),
             _ => self.item_of(anchor).map_or(Subject::None, Subject::Item),
         }
+    }
+
+    /// A number that grows from statement to statement of a file. It costs far less than locating the span.
+    pub fn order(&self, span: Span) -> Option<u64> {
+        self.entries.get(&(span.anchor & !FROM_TEXT_START)).map(|entry| entry.position)
+    }
+
+    /// The [`Self::order`]s of the statements whose text touches these bytes, and of no other file's.
+    pub fn orders(&self, path: &Path, bytes: Range<usize>) -> Option<RangeInclusive<u64>> {
+        let document = self.document(path)?;
+        let at = |offset| Some(self.position(document.slots.get(document.index_at(offset))?.anchor));
+        Some(at(bytes.start.saturating_sub(1))?..=at(bytes.end)?)
     }
 
     /// In source order.

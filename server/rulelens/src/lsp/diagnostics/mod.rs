@@ -2,7 +2,6 @@
 
 mod spelling;
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -20,10 +19,10 @@ use super::progress::Busy;
 use super::types::{Code, Diagnostic, MessageType, Range, Uri};
 use crate::files;
 
-/// VS Code shows no more than this for one file, and sending more at each keystroke would make typing lag.
-const MAX_SHOWN: usize = 1000;
-/// So many of those are chosen for being near the user rather than for being grave.
-const NEAREST_SHOWN: usize = 300;
+/// VS Code underlines no more than this in one file, and sending more at each keystroke would make typing lag.
+const MAX_SHOWN: usize = 500;
+/// Where some are left out, others are chosen once the user has moved this many lines.
+const STRIDE: usize = 25;
 /// The first publications after an edit hold what it caused.
 const PROMPT_PUBLICATIONS: usize = 3;
 const PAUSE: Duration = Duration::from_millis(200);
@@ -46,6 +45,8 @@ struct Published {
     sent_for: Option<Edition>,
     /// How many times they have been worked out since the last change.
     count: usize,
+    /// The line that they were chosen around, if some were left out.
+    chosen_at: Option<usize>,
 }
 
 /// When a document was opened, and its version.
@@ -66,6 +67,14 @@ struct Draft {
     state: State,
     reports: Vec<Report>,
     left_out: usize,
+    focus: usize,
+}
+
+/// The user has gone from one line to another.
+pub fn follow(session: &Session, from: usize, to: usize) {
+    if from / STRIDE != to / STRIDE {
+        session.publication_due.ring_within(PAUSE);
+    }
 }
 
 impl<'a> Publisher<'a> {
@@ -124,7 +133,9 @@ impl<'a> Publisher<'a> {
         let (is_finished, stamp) = (workspace.is_finished(path), workspace.stamp(path));
         let state = State { edition: open.map(|(edition, _)| edition), is_finished, stamp };
         let last = self.published.get(path);
-        if last.is_some_and(|last| last.state == state) {
+        let focus = open.map_or(0, |(_, line)| line);
+        let is_near = |line: usize| line.abs_diff(focus) < STRIDE;
+        if last.is_some_and(|last| last.state == state && last.chosen_at.is_none_or(is_near)) {
             return None;
         }
         let waited = self.postponed.entry(path.clone()).or_insert_with(Instant::now).elapsed();
@@ -133,18 +144,14 @@ impl<'a> Publisher<'a> {
             return None;
         }
         self.postponed.remove(path);
-        let mut faults = workspace.faults(path);
-        let found = faults.len();
-        if found > MAX_SHOWN {
-            let at =
-                open.zip(workspace.buffer(path)).map(|((_, line), text)| text.line_to_byte(line.min(text.len_lines())));
-            keep_most_useful(&mut faults, at.unwrap_or(0));
-        }
+        let offset = workspace.buffer(path).map_or(0, |text| text.line_to_byte(focus.min(text.len_lines())));
+        // One place is kept for the note that counts the others.
+        let (faults, left_out) = workspace.most_useful_faults(path, offset, MAX_SHOWN - 1);
         let reports = faults.iter().filter_map(Fault::report).collect();
-        Some(Draft { path: path.clone(), uri: self.session.uri(path), state, reports, left_out: found - faults.len() })
+        Some(Draft { path: path.clone(), uri: self.session.uri(path), state, reports, left_out, focus })
     }
 
-    fn send(&mut self, Draft { path, uri, state, reports, left_out }: Draft) {
+    fn send(&mut self, Draft { path, uri, state, reports, left_out, focus }: Draft) {
         let mut diagnostics = Vec::from_iter(reports.iter().map(|report| spell(self.session, report)));
         diagnostics.extend((left_out > 0).then(|| note_left_out(left_out)));
         let (last, version) = (self.published.remove(&path), state.edition.map(|(_, version)| version));
@@ -162,7 +169,8 @@ impl<'a> Publisher<'a> {
         if let Some(version) = version.filter(|_| state.is_finished) {
             self.session.notify("rulelens/analyzed", json!({"uri": uri, "version": version}));
         }
-        self.published.insert(path, Published { uri, state, diagnostics, sent_for, count });
+        let chosen_at = (left_out > 0).then_some(focus);
+        self.published.insert(path, Published { uri, state, diagnostics, sent_for, count, chosen_at });
     }
 }
 
@@ -199,11 +207,4 @@ fn publish(session: &Session, uri: Uri, version: Option<i32>, diagnostics: &[Dia
         diagnostics: &'a [Diagnostic],
     }
     session.notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
-}
-
-fn keep_most_useful(faults: &mut Vec<Fault>, focus: usize) {
-    faults.sort_by_cached_key(|fault| fault.bytes().start.abs_diff(focus));
-    faults[NEAREST_SHOWN..].sort_by_key(|fault| Reverse(fault.severity));
-    faults.truncate(MAX_SHOWN - 1);
-    faults.sort_by_key(|fault| fault.bytes().start);
 }

@@ -1,14 +1,14 @@
 //! A diagnostic as LSP has it.
 
 use rulelens_ide::model::{Code, Severity};
-use rulelens_ide::{Location, RelatedReport, Report};
+use rulelens_ide::{Location, RelatedReport, Report, counted};
 
 use crate::lsp::Session;
 use crate::lsp::features::help;
 use crate::lsp::types::{self, Diagnostic, DiagnosticSeverity, DiagnosticTag};
 
 pub(super) fn note_left_out(count: usize) -> Diagnostic {
-    let message = format!("{count} more diagnostics are not shown; `rulelens check` lists them all");
+    let message = format!("{} left out here; `rulelens check` lists them all", counted(count, "more diagnostic"));
     let severity = Some(DiagnosticSeverity::Information);
     Diagnostic { severity, source: Some("rulelens".into()), message: message.into(), ..Diagnostic::default() }
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::spell_command;
 use crate::lsp::types::{CodeLens, CodeLensParams, Range, Uri};
-use crate::lsp::{Routes, Session, View};
+use crate::lsp::{Routes, Session, View, diagnostics};
 
 const LONG_FILE_LINES: usize = 5000;
 /// How far from the user's line the lenses of a long file reach.
@@ -35,7 +35,8 @@ pub fn follow(session: &Session, path: &Path, line: u32) {
     let mut documents = session.documents.lock();
     let Some(document) = documents.get_mut(path) else { return };
     let line = line as usize;
-    // In a long file, semantic tokens follow the user too.
+    // In a long file, diagnostics and semantic tokens follow the user too.
+    diagnostics::follow(session, document.focus, line);
     if std::mem::replace(&mut document.focus, line) / (REACH / 2) != line / (REACH / 2) {
         session.refresh_tokens();
     }
