@@ -7,6 +7,7 @@ use rulelens_logic::Limits;
 use rulelens_model::{Change, Given, Literal, NameId, NewTest, Number, Role, TextEdit, Type, Value, ValueSet};
 use serde::Serialize;
 
+use super::Form;
 use crate::Model;
 use crate::coverage::obstacle;
 
@@ -32,9 +33,19 @@ pub struct Concluded {
 
 impl<'a> Trial<'a> {
     pub fn new(model: &'a Model, case: Vec<Given>) -> Result<Self, String> {
+        Self::run(model, Ok(case))
+    }
+
+    pub fn of_form(model: &'a Model, form: &Form) -> Result<Self, String> {
+        Self::run(model, form.case())
+    }
+
+    /// A fault in the rules comes before one in the case, which it may have caused.
+    fn run(model: &'a Model, case: Result<Vec<Given>, String>) -> Result<Self, String> {
         if let Some(obstacle) = obstacle(model) {
             return Err(format!("The rules cannot be run: {obstacle}"));
         }
+        let case = case?;
         let (base, mut batch) = (model.base(), Batch::default());
         let schedule = Schedule::new(base);
         if let Some((_, refusal)) = batch.load(base, &schedule, &[&case]).pop() {

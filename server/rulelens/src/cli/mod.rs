@@ -18,7 +18,8 @@ use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use rulelens_ide::{Model, Report};
 
-pub use render::{counted, print_diff, printable};
+pub use render::{print_diff, printable};
+pub use rulelens_ide::counted;
 
 use crate::files::{self, FileSystem};
 use crate::panics::catching;

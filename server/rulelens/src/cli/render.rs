@@ -83,7 +83,3 @@ pub fn print_diff(out: &mut dyn Write, path: &Path, old: &str, new: &str) -> io:
     let name = files::shown(path);
     TextDiff::from_lines(old, new).unified_diff().header(&name, &name).to_writer(out)
 }
-
-pub fn counted(count: usize, noun: &str) -> String {
-    rulelens_ide::counted(count, noun)
-}

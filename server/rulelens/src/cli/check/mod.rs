@@ -95,7 +95,11 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     if arguments.fix || arguments.diff {
         let fixes = checked.values().filter_map(|file| file.fixed.as_ref()).map(|fixed| fixed.count).collect_vec();
         let verb = if arguments.diff { "Would apply" } else { "Applied" };
-        note(format_args!("{verb} {} in {}.", counted(fixes.iter().sum(), "safe fix"), counted(fixes.len(), "file")));
+        note(format_args!(
+            "{verb} {} in {}.",
+            counted(fixes.iter().sum::<usize>(), "safe fix"),
+            counted(fixes.len(), "file")
+        ));
     }
     let failures = checked.values().filter_map(|file| file.failure.as_ref()).map(fail);
     Ok(failures.max().unwrap_or(if found { Outcome::Faults } else { Outcome::Clean }))

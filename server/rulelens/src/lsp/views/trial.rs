@@ -70,7 +70,7 @@ pub fn try_case(job: &Job, order: Order) -> Result<Tried> {
     })?;
     let entries = chosen.map_or(order.entries, |case| entries_of(model.base(), &case));
     let form = Form::new(model.base(), &entries);
-    let ran = form.case().and_then(|case| Trial::new(&model, case)).and_then(|trial| {
+    let ran = Trial::of_form(&model, &form).and_then(|trial| {
         let explanations = trial.explain(order.why.as_deref(), Limits { budget, cancel: job.cancel })?;
         let reasons = explanations.into_iter().map(|it| reason(job.session, &model, it)).collect();
         let (conclusions, more_conclusions) = trial.conclusions();
@@ -85,8 +85,7 @@ pub fn try_case(job: &Job, order: Order) -> Result<Tried> {
 /// Answers with where the test was put.
 pub fn save_case(job: &Job, Saving { uri, entries, name }: Saving) -> Result<Option<Location>> {
     let saved = job.session.view(&uri, |view| {
-        let case = Form::new(view.model().base(), &entries).case()?;
-        let edits = Trial::new(view.model(), case)?.as_test(&name)?;
+        let edits = Trial::of_form(view.model(), &Form::new(view.model().base(), &entries))?.as_test(&name)?;
         Ok::<_, String>((view.workspace_edit(&edits), edits.first().map(|edit| view.location(&edit.place))))
     })?;
     let (edit, location) = saved.map_err(Error::msg)?;

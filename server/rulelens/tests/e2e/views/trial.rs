@@ -40,7 +40,7 @@ fn what_keeps_a_case_from_running_is_named() {
     let wrong = try_case(&mut editor, &sandbox, json!({"entries": {"temp": ["99"]}}));
     assert_eq!(wrong["fields"][0]["problem"], "`temp` takes number 30..45, not `99`");
     editor.replace(MAIN, "then febrile", "then");
-    let broken = try_case(&mut editor, &sandbox, json!({"entries": {"temp": ["40"]}}));
+    let broken = try_case(&mut editor, &sandbox, json!({}));
     assert!(broken["outcome"]["refused"].as_str().unwrap().starts_with("The rules cannot be run"), "{broken}");
 }
 
