@@ -12,7 +12,7 @@ use crate::parameters::{Operator, Piece, Token};
 enum Lexeme {
     #[regex(r#""[^"]*""#)]
     Text,
-    #[regex(r"[\p{L}0-9_.$]+")]
+    #[regex(r"[\p{L}\p{M}0-9_.$]+")]
     Word,
     #[regex(r"&&|\|\||=>|==|!=|<=|>=|[-+*/%=<>!()]")]
     Symbol,

@@ -11,6 +11,8 @@ use rulelens_model::{
 };
 use rustc_hash::FxHashMap;
 
+use super::Piece;
+use super::compare::fold;
 use super::parse::Mistake;
 
 pub struct ParameterModel {
@@ -35,50 +37,6 @@ impl Source for ParameterModel {
     fn rewrite(&self, change: &Change) -> Option<Vec<TextEdit>> {
         let Change::RemoveItem(item) = change else { return None };
         Some(vec![TextEdit { place: self.locate(self.base.item(*item).span)?, text: String::new() }])
-    }
-}
-
-/// A stretch of the model's text that knows where it stands.
-#[derive(Clone, Copy)]
-pub struct Piece<'a> {
-    pub text: &'a str,
-    pub start: usize,
-}
-
-impl<'a> Piece<'a> {
-    /// The lines that are not blank, trimmed.
-    pub fn lines(text: &'a str) -> impl Iterator<Item = Self> {
-        let whole = Self { text, start: 0 };
-        let whole = whole.after("\u{feff}").unwrap_or(whole);
-        whole.split(&['\n', '\r']).filter(|line| !line.text.is_empty())
-    }
-
-    pub fn bytes(&self) -> Range<usize> {
-        self.start..self.start + self.text.len()
-    }
-
-    /// The trimmed parts between the separators.
-    pub fn split(self, separators: &'static [char]) -> impl Iterator<Item = Self> {
-        self.text.split(separators).map(move |part| self.part(part))
-    }
-
-    pub fn split_once(self, separator: char) -> Option<(Self, Self)> {
-        self.text.split_once(separator).map(|(before, after)| (self.part(before), self.part(after)))
-    }
-
-    pub fn after(self, prefix: &str) -> Option<Self> {
-        self.text.strip_prefix(prefix).map(|rest| self.part(rest))
-    }
-
-    /// What stands before the brackets that end it, and what stands in them.
-    pub fn bracketed(self, open: char, close: char) -> Option<(Self, Self)> {
-        let (before, inside) = self.text.strip_suffix(close)?.rsplit_once(open)?;
-        Some((self.part(before), self.part(inside)))
-    }
-
-    fn part(self, part: &'a str) -> Self {
-        let text = part.trim();
-        Self { text, start: self.start + (text.as_ptr().addr() - self.text.as_ptr().addr()) }
     }
 }
 
@@ -121,7 +79,7 @@ impl Builder {
     }
 
     pub fn fold(&self, text: &str) -> String {
-        if self.ignores_case { text.to_lowercase() } else { text.to_string() }
+        fold(text, self.ignores_case)
     }
 
     pub fn parameter(&self, name: &str) -> Option<&Parameter> {
@@ -165,7 +123,10 @@ impl Builder {
     pub fn test(&mut self, bytes: Range<usize>, cells: &[(Piece, Piece)]) {
         let given = |(name, cell): &(Piece, Piece)| {
             let parameter = self.resolve(name.text, name.bytes())?;
-            let place = parameter.entries.iter().position(|entry| entry.name.eq_ignore_ascii_case(cell.text));
+            let text = cell.text.trim_matches('"');
+            let place = parameter.entries.iter().position(|entry| *entry.name == *text);
+            let place =
+                place.or_else(|| parameter.entries.iter().position(|it| fold(&it.name, true) == fold(text, true)));
             let unknown = || (cell.bytes(), format!("`{}` is not a value of `{}`", cell.text, name.text));
             Ok(Given::one(parameter.name, parameter.values[place.ok_or_else(unknown)?].0.clone()))
         };

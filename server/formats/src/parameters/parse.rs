@@ -8,6 +8,8 @@ use super::{Operator, Token};
 
 /// How deeply a constraint may nest.
 const MAX_DEPTH: usize = 100;
+/// Each of these makes the tree one deeper too, but a long sum is nothing unusual.
+const MAX_OPERATORS: usize = 500;
 
 pub type Spanned = (Token, Range<usize>);
 /// Where it is, and what is wrong there.
@@ -37,7 +39,7 @@ pub enum Form {
 
 /// There is at least one token.
 pub fn parse(tokens: &[Spanned]) -> Result<Tree, Mistake> {
-    let mut parser = Parser { tokens, next: 0, depth: 0 };
+    let mut parser = Parser { tokens, next: 0, depth: 0, operators: 0 };
     let tree = parser.statement()?;
     if parser.next < tokens.len() {
         Err(parser.expected("an operator, or the end of the constraint"))
@@ -50,6 +52,7 @@ struct Parser<'a> {
     tokens: &'a [Spanned],
     next: usize,
     depth: usize,
+    operators: usize,
 }
 
 impl Parser<'_> {
@@ -132,19 +135,23 @@ impl Parser<'_> {
 
     /// A product, or a sum of products.
     fn arithmetic(&mut self, is_product: bool) -> Result<Tree, Mistake> {
-        let (first, depth) = (self.next, self.depth);
+        let first = self.next;
         let operand = |parser: &mut Self| if is_product { parser.atom() } else { parser.arithmetic(true) };
         let mut tree = operand(self)?;
         while let Some(&Token::Arithmetic(operator)) = self.peek()
             && is_product != matches!(operator, Operator::Add | Operator::Subtract)
         {
+            self.operators += 1;
+            if self.operators > MAX_OPERATORS {
+                return Err((
+                    self.place(),
+                    format!("the constraint has more than {MAX_OPERATORS} arithmetic operators"),
+                ));
+            }
             self.next += 1;
-            let right = self.nested(operand)?;
-            // Each operator makes the tree one deeper on its left.
-            self.depth += 1;
+            let right = operand(self)?;
             tree = self.since(first, Form::Arithmetic(operator, Box::new([tree, right])));
         }
-        self.depth = depth;
         Ok(tree)
     }
 
@@ -163,6 +170,9 @@ impl Parser<'_> {
                     Form::Arithmetic(Operator::Subtract, Box::new([zero, operand]))
                 }
             },
+            Some(Token::HugeNumber) => {
+                return Err((self.tokens[first].1.clone(), "this number has too many digits".into()));
+            }
             Some(Token::Open) => {
                 let inner = self.nested(Self::implication)?;
                 return self.demand(&Token::Close, "`)`").map(|()| inner);

@@ -19,6 +19,8 @@ pub enum Token {
     Word(String),
     Text(String),
     Number(Number),
+    /// It is past the limit on numbers.
+    HugeNumber,
     Compare(Comparison),
     Arithmetic(Operator),
     And,

@@ -29,7 +29,7 @@ pub fn tokens(line: Piece<'_>) -> impl Iterator<Item = (Option<Token>, Range<usi
         let token = match lexeme {
             Ok(Lexeme::Parameter) => Some(Token::Parameter(unescape(text).trim().into())),
             Ok(Lexeme::Text) => Some(Token::Text(unescape(text))),
-            Ok(Lexeme::Number) => Some(Number::parse(text).map_or(Token::Unknown, Token::Number)),
+            Ok(Lexeme::Number) => Some(Number::parse(text).map_or(Token::HugeNumber, Token::Number)),
             Ok(Lexeme::Word | Lexeme::Symbol) => (text != ";").then(|| fixed(text)),
             Err(()) => Some(Token::Unknown),
         };

@@ -73,12 +73,34 @@ fn acts_constraints_have_arithmetic_on_whole_numbers() {
 }
 
 #[test]
+fn names_and_values_that_look_the_same_are_the_same() {
+    let spellings = ["caf\u{e9} au lait", "caf\u{e9}\u{a0}au\u{202f}lait", "cafe\u{301}\tau lait"];
+    for (declared, used) in spellings.into_iter().cartesian_product(spellings) {
+        let pict = format!(
+            "{declared}: {declared}, tea\nB: <{used}>\n{{ {used}, B }} @ 2\n[{used}] = \"{used}\"; [B] LIKE \"{used}\";"
+        );
+        assert_eq!(valid_count(&pict), "1", "{pict}");
+        let acts = format!("[Parameter]\na: {declared}, tea\n[Constraint]\na = \"{used}\"\n[Test Set]\na\n{used}");
+        assert_eq!(valid_count(&acts), "1", "{acts}");
+    }
+    assert_eq!(valid_count("[Parameter]\ncaf\u{e9}: 1, 2\n[Constraint]\ncafe\u{301}\u{a0}= 1"), "1");
+}
+
+#[test]
+fn a_sum_may_be_long() {
+    let model = |terms| format!("[Parameter]\na: 0, 1, 2\n[Constraint]\n{} < 600", vec!["a"; terms].join(" + "));
+    assert_eq!(valid_count(&model(501)), "2");
+    assert_eq!(faults(&model(100_000)), ["error at +: the constraint has more than 500 arithmetic operators"]);
+}
+
+#[test]
 fn mistakes_are_named_where_they_stand() {
     let head = "Size: 1, 2\nKind: Server | Datacenter, Desktop\n";
     for (rest, fault) in [
         ("[Sise] = 1;", "error at [Sise]: `Sise` is not a parameter; did you mean `Size`?"),
         ("IF [Size] = 1 [Kind] = \"x\";", "error at [Kind]: expected `THEN` here"),
         ("[Size] = \"big\";", "error at \"big\": `Size`, which holds numbers, cannot be compared with `big`"),
+        ("[Size] < 1e99999;", "error at 1e99999: this number has too many digits"),
         ("size: 3", "error at size: `size` is already a parameter"),
         ("{ Size, Kind } @ x", "error at { Size, Kind } @ x: expected a sub-model, as in `{ A, B, C } @ 3`"),
         (
