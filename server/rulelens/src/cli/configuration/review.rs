@@ -5,12 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use rulelens_ide::configuration::{Addition, Over, Question, Verdict, record, round};
-
 use rulelens_ide::testing::Context;
 
 use super::{Combined, strength};
 use crate::cli::coverage::{load_runnable, with_context};
-use crate::cli::{Outcome, counted, printable};
+use crate::cli::{self, Outcome, counted, printable};
 use crate::files;
 
 #[derive(clap::Args)]
@@ -35,32 +34,21 @@ struct Tally {
     unknown: usize,
     /// Where the tests went.
     saved_in: Option<PathBuf>,
+    /// Set while the last answer could not be written, or when the review could not go on.
+    trouble: Option<Outcome>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let (mut tally, mut out) = (Tally::default(), io::stdout());
-    let ending = 'rounds: {
-        for strength in arguments.strength.. {
-            let model = load_runnable(&arguments.file)?;
-            let ask = |context: &Context| round(&model, context, arguments.over.into(), strength, arguments.only_valid);
-            let round = with_context(&model, &[], ask)?.map_err(|cause| anyhow!(cause))?;
-            for (question, number) in round.questions.iter().zip(1..) {
-                writeln!(out, "Case {number} of {} at strength {strength}", round.questions.len())?;
-                show(question, &mut out)?;
-                if !settle(arguments, question, &mut tally, &mut out)? {
-                    break 'rounds "Stopped; the next review goes on from here.".to_string();
-                }
-                writeln!(out)?;
-            }
-            if tally.failed > 0 {
-                break 'rounds format!("The review ends at strength {strength}, where the rules gave a wrong answer.");
-            } else if round.is_last {
-                break;
-            }
+    let ending = match ask_rounds(arguments, &mut tally, &mut out) {
+        Ok(ending) => ending,
+        Err(error) if tally.passed + tally.failed + tally.unknown == 0 => return Err(error),
+        Err(error) => {
+            tally.trouble = Some(cli::fail(&error));
+            "Stopped; the answers so far are saved.".into()
         }
-        "Nothing is left to ask.".into()
     };
-    let Tally { passed, failed, unknown, saved_in } = tally;
+    let Tally { passed, failed, unknown, saved_in, trouble } = tally;
     writeln!(
         out,
         "{ending} {}: {passed} passed, {failed} failed, {unknown} not known.",
@@ -71,7 +59,30 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         let table = if path == rules { String::new() } else { format!(" {}", files::shown(&path)) };
         writeln!(out, "Run them with: rulelens test {}{table}", files::shown(&rules))?;
     }
-    Ok(if failed > 0 { Outcome::Faults } else { Outcome::Clean })
+    Ok(trouble.unwrap_or(if failed > 0 { Outcome::Faults } else { Outcome::Clean }))
+}
+
+/// Returns how the review ended, in words.
+fn ask_rounds(arguments: &Arguments, tally: &mut Tally, out: &mut impl Write) -> Result<String> {
+    for strength in arguments.strength.. {
+        let model = load_runnable(&arguments.file)?;
+        let ask = |context: &Context| round(&model, context, arguments.over.into(), strength, arguments.only_valid);
+        let round = with_context(&model, &[], ask)?.map_err(|cause| anyhow!(cause))?;
+        for (question, number) in round.questions.iter().zip(1..) {
+            writeln!(out, "Case {number} of {} at strength {strength}", round.questions.len())?;
+            show(question, out)?;
+            if !settle(arguments, question, tally, out)? {
+                return Ok("Stopped; the next review goes on from here.".into());
+            }
+            writeln!(out)?;
+        }
+        if tally.failed > 0 {
+            return Ok(format!("The review ends at strength {strength}, where the rules gave a wrong answer."));
+        } else if round.is_last {
+            break;
+        }
+    }
+    Ok("Nothing is left to ask.".into())
 }
 
 fn show(question: &Question, out: &mut impl Write) -> io::Result<()> {
@@ -103,8 +114,9 @@ fn settle(arguments: &Arguments, question: &Question, tally: &mut Tally, out: &m
             }
             _ => continue,
         };
-        match keep(arguments, question, &verdict)? {
-            Ok(addition) => {
+        match keep(arguments, question, &verdict) {
+            Ok(Ok(addition)) => {
+                tally.trouble = None;
                 match verdict {
                     Verdict::Pass => tally.passed += 1,
                     Verdict::Fail(_) => tally.failed += 1,
@@ -113,7 +125,11 @@ fn settle(arguments: &Arguments, question: &Question, tally: &mut Tally, out: &m
                 tally.saved_in = (verdict != Verdict::Unknown).then_some(addition.path).or(tally.saved_in.take());
                 return Ok(true);
             }
-            Err(cause) => writeln!(out, "Not saved: {}", printable(&cause))?,
+            Ok(Err(cause)) => writeln!(out, "Not saved: {}", printable(&cause))?,
+            Err(error) => {
+                tally.trouble = Some(cli::fail(&error));
+                writeln!(out, "Not saved. Put that right and answer again, or quit.")?;
+            }
         }
     }
 }
