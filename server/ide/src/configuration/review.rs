@@ -73,7 +73,7 @@ fn over_parts(model: &Model, context: &Context, request: &Request) -> Result<Rou
     let plan = Plan::new(base, request, context.limits())?;
     let ledgers = [Ledger::Answers, Ledger::Unsure].map(|ledger| ledger.path(model.root()));
     let ledgers = ledgers.into_iter().filter(|path| model.program().is_none() && (context.open)(path).is_ok());
-    let mut existing = plan.read(context, &Suite::of(model.source()).with_tables(ledgers), false)?;
+    let mut existing = plan.read(context, &Suite::of(model.source()).with_tables(ledgers))?;
     let unsure = unsure_subjects(model, "given").into_iter().filter_map(|given| model.parse_given(&given).ok());
     plan.include(&unsure.collect_vec(), &mut existing);
 

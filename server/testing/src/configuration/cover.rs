@@ -3,44 +3,19 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use rulelens_engine::{Facts, Lanes, Statuses, Words};
+use rulelens_engine::{Lanes, Statuses};
 use rulelens_logic::Limits;
 use rulelens_model::{Given, Group, Item, RuleBase, ValueNotes};
 use rustc_hash::FxHashMap;
 
-use super::array::{Census, Family, Greedy, Ledger, Search, Watch, prefer};
+use super::array::{Census, Family, Fixed, Greedy, Ledger, Search, Start, Watch, prefer};
 use super::factor::{Operands, factors};
 use super::parts::{Part, admit, divide};
 use super::space::Space;
 use super::validity::{Answer, Choice, Finder, Row};
-use super::{Existing, Refusal};
+use super::{Effort, Existing, Refusal, Remark};
 
 pub const MAX_STRENGTH: usize = 6;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Effort {
-    #[default]
-    Normal,
-    High,
-}
-
-impl Effort {
-    /// The most steps, those that set up the search included. One is about two nanoseconds' work.
-    fn limit(self) -> u64 {
-        match self {
-            Self::Normal => 300_000_000,
-            Self::High => 4_000_000_000,
-        }
-    }
-
-    /// The steps of search that an array of this size is worth.
-    fn worth(self, tuples: u64, cells: u64) -> u64 {
-        match self {
-            Self::Normal => (tuples * 500).max(cells * 1_000).max(12_000_000),
-            Self::High => tuples * 1_000_000,
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -65,6 +40,9 @@ pub struct TupleCoverage {
 }
 
 pub struct Covering {
+    /// The cases of the tables that are extended, in their order, with values for what they left open.
+    pub kept: Vec<Vec<Given>>,
+    pub remarks: Vec<Remark>,
     /// What the suite lacks. Each case gives every finding, as they stand in the source.
     pub cases: Vec<Vec<Given>>,
     /// Of the suite, before those are added.
@@ -74,9 +52,9 @@ pub struct Covering {
 pub struct Plan<'a> {
     pub(super) base: &'a RuleBase,
     /// The factors with most levels come first.
-    space: Space,
+    pub(super) space: Space,
     parts: Vec<Part>,
-    request: Request,
+    pub(super) request: Request,
     limits: Limits<'a>,
 }
 
@@ -119,10 +97,10 @@ impl<'a> Plan<'a> {
         self.space.factors.len()
     }
 
-    /// The levels of those cases of a batch that count.
-    pub(super) fn rows(&self, facts: &impl Facts<Words>, statuses: &Statuses, lanes: Lanes) -> Vec<Row> {
+    /// The cases of a batch whose tuples count as covered.
+    pub(super) fn counted(&self, statuses: &Statuses) -> Lanes {
         let invalid = if self.request.includes_invalid { statuses.invalid } else { Lanes::NONE };
-        self.space.rows(facts, (statuses.ok | statuses.conflict | invalid) & lanes)
+        statuses.ok | statuses.conflict | invalid
     }
 
     pub fn measure(&self, suite: &Existing) -> Result<TupleCoverage, Refusal> {
@@ -148,9 +126,8 @@ impl<'a> Plan<'a> {
         progress: &dyn Fn(usize, usize),
     ) -> Result<Covering, Refusal> {
         let (formula, watch) = (&self.space.formula, Watch { cancel: self.limits.cancel, progress });
-        let tuples: u64 = self.parts.iter().map(|part| part.tuples).sum();
         let mut solver = self.space.solver(self.limits);
-        let (mut rows, mut before, mut has_rows) = (Vec::new(), TupleCoverage::default(), false);
+        let (mut cases, mut completed, mut before) = (Vec::new(), FxHashMap::default(), None);
         for part in &self.parts {
             let mut finder = match Finder::new(formula, &mut solver, part.wishes.clone(), seed) {
                 Answer::Found(finder) => finder,
@@ -158,36 +135,60 @@ impl<'a> Plan<'a> {
                 Answer::Undecided if self.limits.is_cancelled() => return Err(Refusal::Cancelled),
                 Answer::Undecided => return Err(Refusal::Undecided),
             };
-            has_rows = true;
-            let belongs = |row: &&Row| part.wishes.iter().all(|&(choice, is_made)| formula.has(row, choice) == is_made);
-            let kept = suite.rows.iter().filter(belongs).cloned().collect_vec();
-            let start = Greedy::new(&mut finder).build(&part.families, &kept, &watch).ok_or(Refusal::Cancelled)?;
-            self.enter(&start.census, &mut before);
+            let whole = suite.rows.iter().filter(|row| part.admits(|choice| formula.has(row, choice)));
+            let (mut places, mut partial) = (Vec::new(), Vec::new());
+            for (place, seed) in suite.seeds.iter().enumerate() {
+                if let Some(choices) = seed.choices().filter(|choices| part.admits(|it| choices.contains(&it)))
+                    && let Answer::Found(row) = finder.find(choices)
+                {
+                    places.push(place);
+                    partial.push((choices.to_vec(), row.clone()));
+                }
+            }
+            let fixed = Fixed { whole: whole.cloned().collect(), partial };
+            let start = Greedy::new(&mut finder).build(&part.families, &fixed, &watch).ok_or(Refusal::Cancelled)?;
+            self.enter(&start.census, before.get_or_insert_default());
             let Some(effort) = effort else { continue };
-            let share = |steps: u64| (u128::from(steps) * u128::from(part.tuples) / u128::from(tuples.max(1))) as u64;
-            let limit = share(effort.limit());
-            let worth = share(effort.worth(tuples, (start.rows.len() * formula.visible) as u64));
-            let open =
-                |rows: &[Row]| Ledger::new(formula, &part.families, [&kept, rows].concat(), kept.len(), limit, &watch);
-            let mut added = start.rows;
-            if let Some(ledger) = (added.len() > start.floor).then(|| open(&added)).flatten() {
-                let budget = limit.min(ledger.scanner.work + worth);
-                let search = Search::new(ledger, kept.len(), finder.root.clone(), finder.rng.fork());
-                added = search.shrink(start.floor, budget, &watch).ok_or(Refusal::Cancelled)?;
-            }
-            if let Some(weights) = self.weights()
-                && let Some(ledger) = open(&added)
-            {
-                added = prefer(ledger, kept.len(), finder.root, &weights, &mut finder.rng);
-            }
-            rows.push(added);
+            let mut rows = self.improve(part, &fixed, start, finder, effort, &watch).ok_or(Refusal::Cancelled)?;
+            completed.extend(places.into_iter().zip(rows.drain(..fixed.partial.len())));
+            cases.extend(self.cases(rows));
         }
-        if !has_rows {
-            return Err(self.space.emptiness());
-        }
+        let mut before = before.ok_or_else(|| self.space.emptiness())?;
         before.strength = self.request.strength;
-        before.infeasible = tuples.saturating_sub(before.covered + before.uncovered + before.undecided);
-        Ok(Covering { cases: rows.into_iter().flat_map(|rows| self.cases(rows)).collect(), before })
+        before.infeasible = self.tuples().saturating_sub(before.covered + before.uncovered + before.undecided);
+        let (kept, remarks) = self.keep(&suite.seeds, &completed);
+        Ok(Covering { kept, remarks, cases, before })
+    }
+
+    fn tuples(&self) -> u64 {
+        self.parts.iter().map(|part| part.tuples).sum()
+    }
+
+    /// Takes rows out of a part's first array, and gives the cells that are to spare to the weights. `None` if cancelled.
+    fn improve(
+        &self,
+        part: &Part,
+        fixed: &Fixed,
+        start: Start,
+        mut finder: Finder,
+        effort: Effort,
+        watch: &Watch,
+    ) -> Option<Vec<Row>> {
+        let (formula, tuples, mut rows) = (&self.space.formula, self.tuples(), start.rows);
+        let share = |steps: u64| (u128::from(steps) * u128::from(part.tuples) / u128::from(tuples.max(1))) as u64;
+        let (limit, worth) =
+            (share(effort.limit()), share(effort.worth(tuples, rows.len() as u64, formula.visible as u64)));
+        let open = |rows: &[Row]| Ledger::new(formula, &part.families, fixed, rows, limit, watch);
+        if let Some(ledger) = (rows.len() > start.floor).then(|| open(&rows)).flatten() {
+            let budget = limit.min(ledger.scanner.work + worth);
+            rows = Search::new(ledger, finder.root.clone(), finder.rng.fork()).shrink(start.floor, budget, watch)?;
+        }
+        if let Some(weights) = self.weights()
+            && let Some(ledger) = open(&rows)
+        {
+            rows = prefer(ledger, finder.root, &weights, &mut finder.rng);
+        }
+        Some(rows)
     }
 
     /// In the order of the findings and of their values, which is the easiest to read.

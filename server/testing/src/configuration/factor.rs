@@ -84,7 +84,9 @@ pub fn factors(base: &RuleBase, operands: Operands, limits: Limits) -> Result<Ve
     }
     match factors.iter().find(|factor| factor.levels.len() > usize::from(u16::MAX)) {
         Some(factor) => Err(Refusal::TooManyLevels(base.text(factor.name).to_string())),
-        None if factors.is_empty() => Err(Refusal::NothingToCombine("findings")),
+        None if factors.is_empty() => {
+            Err(Refusal::NothingToCombine(if base.dialect.combining.is_some() { "parameters" } else { "findings" }))
+        }
         None => Ok(factors),
     }
 }

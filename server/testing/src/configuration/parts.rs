@@ -17,6 +17,13 @@ pub struct Part {
     pub tuples: u64,
 }
 
+impl Part {
+    /// Whether a row that makes just these choices belongs here.
+    pub fn admits(&self, makes: impl Fn(Choice) -> bool) -> bool {
+        self.wishes.iter().all(|&(choice, is_made)| makes(choice) == is_made)
+    }
+}
+
 /// A negative value hides the rest of its row, so only the tuples that hold it count there.
 pub fn divide(formula: &Formula, families: &[Family], negatives: &[Choice]) -> Vec<Part> {
     let mut sizes = formula.sizes.clone();

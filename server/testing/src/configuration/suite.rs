@@ -1,35 +1,54 @@
 //! The rows that a suite already has.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
-use itertools::Itertools;
 use rulelens_engine::{Batch, Lanes, Schedule};
 use rulelens_model::{Change, Diagnostic, Given, ItemId, Place, RuleBase, Source, Span, TextEdit};
 use rustc_hash::FxHashSet;
 
+use super::seeds::{Seed, loosened};
 use super::validity::Row;
 use super::{Plan, Refusal, TupleCoverage};
 use crate::measures::Score;
-use crate::suite::{Cases, Origin, Suite, Visitor, case_in_lane, stream};
+use crate::suite::{Cases, Origin, Suite, Visitor, stream};
 use crate::{Context, Rules};
 
 #[derive(Default)]
 pub struct Existing {
     /// Without repeats.
     pub(super) rows: Vec<Row>,
-    /// Every case, if they were asked for.
-    pub cases: Vec<Vec<Given>>,
+    /// Every row, if they are to be extended.
+    pub(super) seeds: Vec<Seed>,
     /// The first table or row that could not be read.
-    pub fault: Option<Refusal>,
+    fault: Option<Refusal>,
 }
 
 impl Plan<'_> {
     /// The suite's tests belong to the plan's rule base, which need not be that of the context.
-    pub fn read(&self, context: &Context, suite: &Suite, keeps_cases: bool) -> Result<Existing, Refusal> {
-        let schedule = Schedule::new(self.base);
+    pub fn read(&self, context: &Context, suite: &Suite) -> Result<Existing, Refusal> {
+        self.read_as(self.base, context, suite, false)
+    }
+
+    /// Tables to extend. All of each must be readable, but a row may leave findings open.
+    pub fn read_seeds(&self, context: &Context, tables: Vec<PathBuf>) -> Result<Existing, Refusal> {
+        if tables.is_empty() {
+            return Ok(Existing::default());
+        }
+        let mut existing = self.read_as(&loosened(self.base), context, &Suite::default().with_tables(tables), true)?;
+        existing.fault.take().map_or(Ok(existing), Err)
+    }
+
+    fn read_as(
+        &self,
+        base: &RuleBase,
+        context: &Context,
+        suite: &Suite,
+        keeps_seeds: bool,
+    ) -> Result<Existing, Refusal> {
         let mut reader =
-            Reader { plan: self, suite, schedule, keeps_cases, seen: FxHashSet::default(), all: Existing::default() };
-        let context = Context { rules: &Bare(self.base), ..*context };
+            Reader { plan: self, suite, keeps_seeds, seen: FxHashSet::default(), all: Existing::default() };
+        let context = Context { rules: &Bare(base), ..*context };
         let (_, notes) = stream(&context, suite, &mut reader).map_err(|_| Refusal::Cancelled)?;
         let mut faults = suite.tables.iter().zip(notes).filter_map(|(path, notes)| Some((path.clone(), notes.fault?)));
         let unread = faults.next().map(|(path, fault)| Refusal::Table(path, fault.to_string()));
@@ -42,7 +61,9 @@ impl Plan<'_> {
         for cases in cases.chunks(Lanes::COUNT) {
             let refused: Lanes = batch.load(self.base, &schedule, cases).into_iter().map(|(lane, _)| lane).collect();
             let statuses = batch.run(self.base, &schedule);
-            existing.rows.extend(self.rows(&batch, &statuses, Lanes::first(cases.len()) & !refused));
+            existing
+                .rows
+                .extend(self.space.rows(&batch, self.counted(&statuses) & Lanes::first(cases.len()) & !refused));
         }
     }
 }
@@ -50,8 +71,7 @@ impl Plan<'_> {
 struct Reader<'a> {
     plan: &'a Plan<'a>,
     suite: &'a Suite,
-    schedule: Schedule,
-    keeps_cases: bool,
+    keeps_seeds: bool,
     seen: FxHashSet<Row>,
     all: Existing,
 }
@@ -61,21 +81,22 @@ impl Visitor for Reader<'_> {
     type Output = Existing;
 
     fn visit(&self, (): &mut (), cases: &Cases) -> Existing {
-        let kept = if self.keeps_cases { cases.accepted() } else { Lanes::NONE };
-        let case = |lane| case_in_lane(self.plan.base, cases.batch, self.schedule.findings(), lane);
-        let fault = match (cases.origin, cases.refusals.first()) {
-            (Origin::Rows(table, rows), Some((lane, cause))) => {
-                Some(Refusal::Table(self.suite.tables[table].clone(), format!("row {}: {cause}", rows.numbers[*lane])))
+        let (mut read, mut lanes) = (Existing::default(), self.plan.counted(&cases.statuses));
+        if let (Origin::Rows(table, rows), true) = (cases.origin, self.keeps_seeds) {
+            let table = &self.suite.tables[table];
+            let refused = cases.refusals.first().map(|(lane, cause)| format!("row {}: {cause}", rows.numbers[*lane]));
+            match self.plan.seeds(cases, table, &rows.numbers) {
+                Ok((seeds, whole)) => (read.seeds, lanes) = (seeds, lanes & whole),
+                Err(refusal) => read.fault = Some(refusal),
             }
-            _ => None,
-        };
-        let rows = self.plan.rows(cases.batch, &cases.statuses, cases.accepted());
-        Existing { rows, cases: kept.iter().map(case).collect_vec(), fault }
+            read.fault = refused.map(|cause| Refusal::Table(table.clone(), cause)).or(read.fault);
+        }
+        Existing { rows: self.plan.space.rows(cases.batch, lanes), ..read }
     }
 
     fn merge(&mut self, more: Existing) -> ControlFlow<()> {
         self.all.rows.extend(more.rows.into_iter().filter(|row| self.seen.insert(row.clone())));
-        self.all.cases.extend(more.cases);
+        self.all.seeds.extend(more.seeds);
         self.all.fault = self.all.fault.take().or(more.fault);
         ControlFlow::Continue(())
     }

@@ -91,9 +91,9 @@ fn all_models_at_high_effort() {
 }
 
 #[test]
-#[ignore = "reads the corpus, and takes a minute in a release build"]
+#[ignore = "reads the corpus, and takes minutes in a release build"]
 fn feature_models_at_high_effort() {
-    for (model, published) in [("busybox-1.18.0", 31), ("ecos-ea2468", 74)] {
+    for (model, published) in [("busybox-1.18.0", 31), ("ecos-ea2468", 74), ("financial-services-2018-05-09", 4423)] {
         let source = read(&corpus().join(format!("uvl/models/{model}.uvl")));
         let cases = cover(source.base(), 2, Effort::High);
         checker::check(source.base(), &cases, 2);

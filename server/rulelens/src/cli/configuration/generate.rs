@@ -9,7 +9,7 @@ use rulelens_ide::Model;
 use rulelens_ide::formats::cases::Separator;
 use rulelens_ide::model::{Given, Group, Role, RuleBase, nearest};
 use rulelens_ide::testing::configuration::{
-    CaseWriter, Configurator, Covering, Effort, MAX_STRENGTH, Plan, Request, Requirements, TupleCoverage,
+    CaseWriter, Configurator, Covering, Effort, MAX_STRENGTH, Plan, Remark, Request, Requirements, TupleCoverage,
 };
 use rulelens_ide::testing::generate::write_table;
 use rulelens_ide::testing::suite::Suite;
@@ -36,7 +36,8 @@ pub struct GenerateArgs {
     /// Ignore the constraints, to test the constraints themselves
     #[arg(long)]
     include_invalid: bool,
-    /// Keep the cases of this table and add only what they lack; may be repeated
+    /// Keep the cases of this table, fill in the values that they leave open, and add only what they lack; may be
+    /// repeated
     #[arg(long, value_name = "CASES")]
     extend: Vec<PathBuf>,
     /// How long to search for fewer rows
@@ -69,8 +70,7 @@ impl GenerateArgs {
         self.strength.unwrap_or(2)
     }
 
-    /// The cases of the tables to extend, and what is added to them.
-    fn cover(&self, base: &RuleBase, context: &Context, seed: u64) -> Result<(Vec<Vec<Given>>, Covering)> {
+    fn cover(&self, base: &RuleBase, context: &Context, seed: u64) -> Result<Covering> {
         let groups = self.group.iter().map(|text| group(base, text).with_context(|| format!("--group {text}")));
         let request = Request {
             strength: self.strength(),
@@ -78,13 +78,9 @@ impl GenerateArgs {
             includes_invalid: self.include_invalid,
         };
         let plan = Plan::new(base, &request, context.limits())?;
-        let suite = Suite::default().with_tables(self.extend.iter().map(|table| files::absolute(table)));
-        let mut existing = plan.read(context, &suite, true)?;
-        existing.fault.take().map_or(Ok(()), Err)?;
+        let existing = plan.read_seeds(context, self.extend.iter().map(|table| files::absolute(table)).collect())?;
         let effort = if self.effort == Some(Search::High) { Effort::High } else { Effort::Normal };
-        let covering =
-            plan.cover(&existing, effort, seed, &|done, all| (context.progress)(Progress::Proofs(done, all)))?;
-        Ok((existing.cases, covering))
+        Ok(plan.cover(&existing, effort, seed, &|done, all| (context.progress)(Progress::Proofs(done, all)))?)
     }
 }
 
@@ -108,12 +104,12 @@ pub fn generate(model: &Model, arguments: &GenerateArgs, seed: u64, separator: S
     let base = model.base();
     let requirements = (arguments.over == Some(Combined::Requirements)).then(|| Requirements::of(base)).transpose()?;
     let combined = requirements.as_ref().map_or(base, |requirements| &requirements.categories);
-    let (cases, added, before, counts) = with_context(model, &arguments.extend, |context| -> Result<_> {
-        let (mut cases, Covering { cases: added, before }) = arguments.cover(combined, context, seed)?;
+    let (cases, added, before, counts, remarks) = with_context(model, &arguments.extend, |context| -> Result<_> {
+        let Covering { kept: mut cases, remarks, cases: added, before } = arguments.cover(combined, context, seed)?;
         let count = added.len();
         cases.extend(added);
         let counts = requirements.as_ref().map(|requirements| count_suitable(base, requirements, &cases, context));
-        Ok((cases, count, before, counts))
+        Ok((cases, count, before, counts, remarks))
     })??;
     cli::print(|out| {
         if counts.is_none() && base.dialect.combining.is_none() {
@@ -124,6 +120,7 @@ pub fn generate(model: &Model, arguments: &GenerateArgs, seed: u64, separator: S
         cases.iter().try_for_each(|case| writer.row(case, counts.next()))?;
         writer.finish()
     })?;
+    tell_remarks(&remarks);
     let (feasible, infeasible) = (HumanCount(before.covered + before.uncovered), HumanCount(before.infeasible));
     let rows = match arguments.extend.is_empty() {
         true => counted(added, "row"),
@@ -140,6 +137,14 @@ pub fn generate(model: &Model, arguments: &GenerateArgs, seed: u64, separator: S
         return Ok(Outcome::Faults);
     }
     Ok(Outcome::Clean)
+}
+
+fn tell_remarks(remarks: &[Remark]) {
+    const SHOWN: usize = 10;
+    remarks.iter().take(SHOWN).for_each(|it| note(format!("warning: {}: {}", files::shown(&it.table), it.text)));
+    if remarks.len() > SHOWN {
+        note(format!("warning: and {}", counted(remarks.len() - SHOWN, "more such row")));
+    }
 }
 
 /// A count that cannot be had is `?`.
@@ -173,6 +178,6 @@ fn count_suitable(
 pub fn strength_coverage(model: &Model, suite: &Suite, named: &[PathBuf], strength: usize) -> Result<TupleCoverage> {
     with_context(model, named, |context| {
         let plan = Plan::new(model.base(), &Request { strength, ..Request::default() }, context.limits())?;
-        Ok(plan.measure(&plan.read(context, suite, false)?)?)
+        Ok(plan.measure(&plan.read(context, suite)?)?)
     })?
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::drafts::Drafts;
 use super::tuple::{Family, Tuple};
 use super::wanted::{Clashes, Line, Wanted};
-use super::{Census, Watch};
+use super::{Census, Fixed, Watch};
 use crate::configuration::bits;
 use crate::configuration::validity::{Answer, Choice, Finder, Formula, Row, Term};
 
@@ -14,6 +14,8 @@ use crate::configuration::validity::{Answer, Choice, Finder, Formula, Row, Term}
 /// a new row.
 const DOUBT: usize = 2;
 const PATIENCE: usize = 200;
+/// Tuples are placed in random order when more than so many are left over for each row.
+const CROWD: u64 = 2;
 
 pub struct Start {
     pub rows: Vec<Row>,
@@ -36,20 +38,16 @@ impl<'a, 's, 'f> Greedy<'a, 's, 'f> {
         let formula = finder.formula;
         rule_out_dead_choices(finder);
         let mut clashes = Clashes::new(formula.choice_count());
-        let root = &mut finder.root;
-        for choice in (0..formula.visible).flat_map(|factor| formula.choices(factor)) {
-            root.require([formula.term(choice)]);
-            let steps = root.trail.iter().filter(|step| step.factor < formula.visible);
-            for step in steps.filter(|step| step.factor != formula.factor(choice)) {
-                root.lost(step).for_each(|level| clashes.insert(choice, formula.choice(step.factor, level)));
-            }
-            root.undo(0);
+        for choice in 0..formula.choice_count() as Choice {
+            let others = finder.excluded_by(&[choice]).into_iter().flatten();
+            let others = others.filter(|&other| formula.factor(other) != formula.factor(choice));
+            others.for_each(|other| clashes.insert(choice, other));
         }
         Self { formula, finder, clashes, drafts: Drafts::new(formula), census: Census::default(), lines: Vec::new() }
     }
 
-    /// The rows to add to those that are `kept`; `None` if cancelled.
-    pub fn build(mut self, families: &[Family], kept: &[Row], watch: &Watch) -> Option<Start> {
+    /// The rows to add to the whole ones that are fixed; `None` if cancelled.
+    pub fn build(mut self, families: &[Family], fixed: &Fixed, watch: &Watch) -> Option<Start> {
         let formula = self.formula;
         let strong = families.iter().filter(|family| family.strength > 2).flat_map(|family| &family.factors);
         let factors = strong.copied().filter(|&factor| formula.is_constrained(factor)).sorted().dedup().collect_vec();
@@ -59,8 +57,11 @@ impl<'a, 's, 'f> Greedy<'a, 's, 'f> {
 
         let choices =
             |row: &Row| (0..formula.visible).map(|factor| formula.choice(factor, row[factor]) as usize).collect_vec();
-        let kept = kept.iter().map(|row| bits::set_of(formula.choice_count(), choices(row))).collect_vec();
-        let mut floor = 0;
+        let kept = fixed.whole.iter().map(|row| bits::set_of(formula.choice_count(), choices(row))).collect_vec();
+        for (choices, row) in &fixed.partial {
+            self.add(row.clone(), choices);
+        }
+        let mut floor = fixed.partial.len();
         for family in families.iter().sorted_by_key(|family| std::cmp::Reverse(family.strength)) {
             floor = floor.max(self.cover(family, &kept, watch)?);
         }
@@ -88,14 +89,10 @@ impl<'a, 's, 'f> Greedy<'a, 's, 'f> {
                 self.census.covered += count - left;
                 self.census.uncovered += left;
                 self.widen(&mut wanted, factor, &possible);
-                let mut from = 0;
-                while let Some(tuple) = wanted.take(&mut from) {
-                    if let Some(index) = self.place(tuple) {
-                        let made = &self.drafts.all[index].made;
-                        mark(&mut wanted, &mut self.lines, self.formula, factor, made, &possible);
-                    }
-                    watch.is_wanted().then_some(())?;
-                }
+                // Placed in their order, many leftovers make a staircase: a row for each factor, not for each doubling.
+                let may_climb = family.strength > 2 && place >= family.strength;
+                let is_shuffled = may_climb && wanted.count() > CROWD * self.drafts.all.len() as u64;
+                self.place_all(&mut wanted, is_shuffled, factor, &possible, watch)?;
             }
             floor.get_or_insert((self.census.uncovered - before) as usize);
         }
@@ -147,11 +144,38 @@ impl<'a, 's, 'f> Greedy<'a, 's, 'f> {
         }
     }
 
+    /// Finds a row for each tuple that is still wanted; `None` if cancelled.
+    fn place_all(
+        &mut self,
+        wanted: &mut Wanted,
+        is_shuffled: bool,
+        factor: usize,
+        possible: &[u64],
+        watch: &Watch,
+    ) -> Option<()> {
+        let mut words = wanted.open_words().rev().collect_vec();
+        while let Some(last) = words.len().checked_sub(1) {
+            let rng = &mut self.finder.rng;
+            let (next, bit) = if is_shuffled { (rng.usize(..=last), rng.u32(..64)) } else { (last, 0) };
+            let Some(tuple) = wanted.take(words[next], bit) else {
+                words.swap_remove(next);
+                continue;
+            };
+            if !self.finder.is_plausible(&tuple) {
+                self.refute(tuple);
+                // What rules out one tuple tends to rule out many of its line.
+                let excluded = self.finder.excluded_by(&tuple[..tuple.len() - 1]);
+                self.census.uncovered -= wanted.strike(words[next], &tuple, excluded.as_deref());
+            } else if let Some(index) = self.place(tuple) {
+                mark(wanted, &mut self.lines, self.formula, factor, &self.drafts.all[index].made, possible);
+            }
+            watch.is_wanted().then_some(())?;
+        }
+        Some(())
+    }
+
     /// Returns the row that now holds the tuple, unless none can.
     fn place(&mut self, tuple: Tuple) -> Option<usize> {
-        if !self.finder.is_plausible(&tuple) {
-            return self.refute(tuple);
-        }
         let mut from = 0;
         for attempt in 0..PATIENCE {
             let Some(index) = self.drafts.next_open_to(&tuple, from) else { break };
@@ -163,7 +187,7 @@ impl<'a, 's, 'f> Greedy<'a, 's, 'f> {
             }
             from = index + 1;
         }
-        let mut row = match self.finder.find(&tuple) {
+        let row = match self.finder.find(&tuple) {
             Answer::Found(row) => row.clone(),
             Answer::Impossible => return self.refute(tuple),
             Answer::Undecided => {
@@ -172,6 +196,12 @@ impl<'a, 's, 'f> Greedy<'a, 's, 'f> {
                 return None;
             }
         };
+        let index = self.add(row, &tuple);
+        Some(self.note(tuple, index))
+    }
+
+    /// Adds a valid row, committed to those of its choices.
+    fn add(&mut self, mut row: Row, choices: &[Choice]) -> usize {
         // Cells that stay undecided cover most by chance when they vary.
         for factor in (0..self.formula.visible).filter(|&factor| !self.formula.is_constrained(factor)) {
             let level = self.finder.rng.usize(..self.formula.sizes[factor]) as u16;
@@ -179,10 +209,10 @@ impl<'a, 's, 'f> Greedy<'a, 's, 'f> {
                 row[factor] = level;
             }
         }
-        tuple.iter().for_each(|&choice| row[self.formula.factor(choice)] = self.formula.level(choice));
+        choices.iter().for_each(|&choice| row[self.formula.factor(choice)] = self.formula.level(choice));
         let index = self.drafts.add(row, &self.finder.root);
-        self.drafts.commit(index, &tuple, &mut self.finder.rng);
-        Some(self.note(tuple, index))
+        self.drafts.commit(index, choices, &mut self.finder.rng);
+        index
     }
 
     fn note(&mut self, tuple: Tuple, index: usize) -> usize {

@@ -2,13 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Watch;
-use super::matrix::{Matrix, Scanner};
+use super::matrix::Matrix;
+use super::scan::{Partners, Scanner};
 use super::tuple::{Family, Tuple};
-use crate::configuration::validity::{Formula, Row};
+use super::{Fixed, Watch};
+use crate::configuration::validity::{Choice, Formula, Row};
 
 /// The weight of a tuple that has never been in the way.
 const PLAIN: i64 = 10;
+/// What it would lose to change a cell that a partial row gives, or to take out that row.
+const PINNED: i64 = 1 << 44;
 
 pub struct Gap {
     pub tuple: Tuple,
@@ -18,6 +21,8 @@ pub struct Gap {
 pub struct Ledger<'a> {
     pub formula: &'a Formula,
     pub rows: Vec<Row>,
+    /// So many of the first rows never change.
+    pub kept: usize,
     pub matrix: Matrix,
     pub scanner: Scanner,
     pub gaps: Vec<Gap>,
@@ -31,15 +36,16 @@ pub struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    /// The rows cover all that can be covered. Those before `kept` never change. `None` past the budget.
+    /// The rows cover all that can be covered. `None` past the budget.
     pub fn new(
         formula: &'a Formula,
         families: &[Family],
-        rows: Vec<Row>,
-        kept: usize,
+        fixed: &Fixed,
+        rows: &[Row],
         budget: u64,
         watch: &Watch,
     ) -> Option<Self> {
+        let (rows, kept) = ([&fixed.whole, rows].concat(), fixed.whole.len());
         let height = rows.len();
         let mut matrix = Matrix::new(formula, families, height);
         let cells =
@@ -47,26 +53,34 @@ impl<'a> Ledger<'a> {
         (0..height).for_each(|row| cells(row).for_each(|choice| matrix.toggle(row, choice)));
         let (mut scanner, mut worth) = (Scanner::default(), vec![0; height]);
         let mut losses = vec![0; formula.visible * height];
-        for (done, row) in (1..).zip((kept..height).rev()) {
-            for choice in cells(row) {
-                matrix.toggle(row, choice);
-                scanner.scan::<false>(&matrix, row, choice, choice as usize, &mut |tuple, _| {
-                    worth[row] += PLAIN;
-                    tuple.iter().for_each(|&choice| losses[formula.factor(choice) * height + row] += PLAIN);
-                });
-                matrix.toggle(row, choice);
-            }
-            // A few rows show what all will cost.
-            let foreseen = scanner.work / done.max(4) * (height - kept) as u64;
+        for (row, (choices, _)) in (kept..).zip(&fixed.partial) {
+            worth[row] = PINNED;
+            choices.iter().for_each(|&choice| losses[formula.factor(choice) * height + row] = PINNED);
+        }
+        // In this order a few choices show what all will cost.
+        let mut choices: Vec<Choice> = (0..formula.choice_count() as Choice).collect();
+        choices.sort_by_key(|choice| !choice.reverse_bits());
+        for (done, &choice) in (1..).zip(&choices) {
+            scanner.scan(&matrix, choice, Partners::Later, &mut |tuple, owner| {
+                let Some(row) = owner else { return };
+                worth[row] += PLAIN;
+                tuple.iter().for_each(|&choice| losses[formula.factor(choice) * height + row] += PLAIN);
+            });
+            let foreseen = scanner.work / done.max(16) * choices.len() as u64;
             (foreseen <= budget && watch.is_wanted()).then_some(())?;
         }
         let (gaps, places, weights) = Default::default();
-        Some(Self { formula, rows, matrix, scanner, gaps, worth, losses, places, weights })
+        Some(Self { formula, rows, kept, matrix, scanner, gaps, worth, losses, places, weights })
     }
 
     #[inline]
     pub fn loss(&self, row: usize, factor: usize) -> i64 {
         self.losses[factor * self.rows.len() + row]
+    }
+
+    #[inline]
+    pub fn is_pinned(&self, row: usize, factor: usize) -> bool {
+        self.loss(row, factor) >= PINNED
     }
 
     /// Gives a row other levels. All the cells are emptied first, so no invalid mixture ever counts as covered.
@@ -84,12 +98,12 @@ impl<'a> Ledger<'a> {
 
     /// Fills a cell, or empties it.
     fn book<const FILLS: bool>(&mut self, row: usize, factor: usize) {
-        let Self { formula, rows, matrix, scanner, gaps, worth, losses, places, weights } = self;
+        let Self { formula, rows, matrix, scanner, gaps, worth, losses, places, weights, .. } = self;
         let choice = formula.choice(factor, rows[row][factor]);
         if !FILLS {
             matrix.toggle(row, choice);
         }
-        scanner.scan::<true>(matrix, row, choice, 0, &mut |tuple, owner| {
+        scanner.scan(matrix, choice, Partners::InRow(row), &mut |tuple, owner| {
             // Where families overlap a tuple comes more than once, and only the first time opens or closes its gap.
             if FILLS
                 && owner.is_none()

@@ -5,19 +5,28 @@ mod greedy;
 mod ledger;
 mod matrix;
 mod preference;
+mod scan;
 mod search;
 mod tuple;
 mod wanted;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::validity::Choice;
+use super::validity::{Choice, Row};
 
-pub use greedy::Greedy;
+pub use greedy::{Greedy, Start};
 pub use ledger::Ledger;
 pub use preference::prefer;
 pub use search::Search;
 pub use tuple::Family;
+
+/// What an array must keep.
+pub struct Fixed {
+    /// These never change, and are not part of the result.
+    pub whole: Vec<Row>,
+    /// The result starts with a row for each of these sets of choices. With each stands a valid row that makes them.
+    pub partial: Vec<(Vec<Choice>, Row)>,
+}
 
 /// The tuples that some valid row has, and whether the rows that were given at the start cover them.
 #[derive(Clone, Debug, Default)]

@@ -6,8 +6,8 @@ use super::ledger::Ledger;
 use crate::configuration::validity::{Domains, Row, Term};
 
 /// `weights` has one for each level of each factor, or none for a factor without preferences.
-pub fn prefer(mut ledger: Ledger, kept: usize, mut root: Domains, weights: &[Vec<u64>], rng: &mut Rng) -> Vec<Row> {
-    let (visible, mut changes) = (ledger.formula.visible, Vec::new());
+pub fn prefer(mut ledger: Ledger, mut root: Domains, weights: &[Vec<u64>], rng: &mut Rng) -> Vec<Row> {
+    let (visible, kept, mut changes) = (ledger.formula.visible, ledger.kept, Vec::new());
     let weighted = weights.iter().enumerate().filter(|(_, weights)| !weights.is_empty());
     for ((factor, weights), row) in itertools::iproduct!(weighted, kept..ledger.rows.len()) {
         let mut drawn = rng.u64(..weights.iter().sum::<u64>());

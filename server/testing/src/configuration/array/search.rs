@@ -25,6 +25,7 @@ pub struct Search<'a> {
     /// The rows that could take a tuple, each with what that would lose at least.
     candidates: Vec<(i64, usize)>,
     estimates: Vec<i64>,
+    considered: Vec<u64>,
     changes: Vec<(usize, u16)>,
     best: Vec<(usize, u16)>,
 }
@@ -33,19 +34,38 @@ pub struct Search<'a> {
 const TRIED: usize = 6;
 /// One step in so many considers rows that differ from the tuple in several cells, though nearer ones exist.
 const FAR: u32 = 16;
+/// Past so many cells that a tuple may change, only some rows are considered for it: those with a choice of it that at
+/// most `RARE` rows in 64 make, and `OTHERS` times 64 more.
+const MOST_CELLS: usize = 50_000;
+const RARE: u64 = 8;
+const OTHERS: usize = 4;
 /// For how many steps a cell stays as it is after a change.
 const REST: std::ops::Range<u32> = 2..5;
 /// Added to the estimate of a row with a resting cell.
-const RESTING: i64 = 1 << 40;
+const RESTING: i64 = 1 << 34;
 
 impl<'a> Search<'a> {
-    pub fn new(ledger: Ledger<'a>, kept: usize, mut root: Domains<'a>, rng: Rng) -> Self {
+    pub fn new(ledger: Ledger<'a>, mut root: Domains<'a>, rng: Rng) -> Self {
         let height = ledger.rows.len();
         let (rests, estimates) = (vec![0; ledger.formula.visible * height], vec![0; height]);
-        let (saved, candidates, changes, best) = Default::default();
-        let live = bits::set_of(height, kept..height);
+        let (saved, considered, candidates, changes, best) = Default::default();
+        let live = bits::set_of(height, ledger.kept..height);
         root.work = 0;
-        Self { ledger, root, rng, live, saved, rests, step: 0, work: 0, candidates, estimates, changes, best }
+        Self {
+            ledger,
+            root,
+            rng,
+            live,
+            saved,
+            rests,
+            step: 0,
+            work: 0,
+            candidates,
+            estimates,
+            considered,
+            changes,
+            best,
+        }
     }
 
     /// The smallest complete array that it finds within the budget, without the kept rows.
@@ -91,7 +111,7 @@ impl<'a> Search<'a> {
             self.list_near_rows(tuple);
         }
         if self.candidates.iter().all(|&(estimate, _)| estimate >= RESTING) {
-            self.list_all_rows();
+            self.list_far_rows(tuple);
         }
         let chosen = self.choose();
         self.root.undo(0);
@@ -131,22 +151,41 @@ impl<'a> Search<'a> {
         self.work += (tuple.len() * tuple.len() * self.live.len() + 8 * self.candidates.len()) as u64;
     }
 
-    /// Every row, with the cost of the cells that the tuple rules out.
-    fn list_all_rows(&mut self) {
+    /// Rows with the cost of the cells that the tuple rules out.
+    fn list_far_rows(&mut self, tuple: Tuple) {
         let formula = self.ledger.formula;
+        self.considered.clone_from(&self.live);
+        if self.root.trail.len() * self.estimates.len() > MOST_CELLS {
+            self.consider_fewer(tuple);
+        }
         self.estimates.fill(0);
         for step in self.root.trail.iter().filter(|step| step.factor < formula.visible) {
             for level in self.root.lost(step) {
-                for row in bits::members(self.ledger.matrix.column(formula.choice(step.factor, level))) {
-                    self.estimates[row] += self.cost(row, step.factor);
-                    self.work += 3;
+                let column = self.ledger.matrix.column(formula.choice(step.factor, level));
+                for (word, (made, considered)) in column.iter().zip(&self.considered).enumerate() {
+                    for row in bits::ones(made & considered).map(|bit| word * 64 + bit) {
+                        self.estimates[row] += self.cost(row, step.factor);
+                        self.work += 3;
+                    }
                 }
                 self.work += self.live.len() as u64;
             }
         }
         self.candidates.clear();
-        self.candidates.extend(bits::members(&self.live).map(|row| (self.estimates[row], row)));
+        self.candidates.extend(bits::members(&self.considered).map(|row| (self.estimates[row], row)));
         self.work += 8 * self.candidates.len() as u64;
+    }
+
+    /// A row with one of the tuple's rare choices already has all that this implies.
+    fn consider_fewer(&mut self, tuple: Tuple) {
+        let columns = tuple.iter().map(|&choice| self.ledger.matrix.column(choice));
+        let rare: Vec<_> = columns.filter(|column| bits::count(column) <= RARE * column.len() as u64).collect();
+        let (period, some) = (self.live.len().div_ceil(OTHERS), self.rng.usize(..self.live.len()));
+        for (word, considered) in
+            self.considered.iter_mut().enumerate().filter(|(word, _)| word % period != some % period)
+        {
+            *considered &= rare.iter().fold(0, |any, column| any | column[word]);
+        }
     }
 
     /// Mends the most promising rows, and leaves the best change in `best`. Returns its score and its row.
@@ -163,15 +202,16 @@ impl<'a> Search<'a> {
             if !self.root.mend(&mut self.ledger.rows[row], &mut self.changes, &mut self.rng) {
                 continue;
             }
-            let shown = self.changes.iter().filter(|(factor, _)| *factor < formula.visible);
-            let loss: i64 = shown.map(|&(factor, _)| self.cost(row, factor)).sum();
+            let shown = || self.changes.iter().map(|&(factor, _)| factor).filter(|&factor| factor < formula.visible);
+            let loss: i64 = shown().map(|factor| self.cost(row, factor)).sum();
+            let is_allowed = !shown().any(|factor| self.ledger.is_pinned(row, factor));
             let levels = &mut self.ledger.rows[row];
             let closed =
                 self.ledger.gaps.iter().filter(|gap| gap.tuple.iter().all(|&choice| formula.has(levels, choice)));
             let rank = (closed.map(|gap| gap.weight).sum::<i64>() - loss, (row + 1).wrapping_mul(salt));
             self.changes.iter_mut().for_each(|(factor, level)| std::mem::swap(level, &mut levels[*factor]));
             self.work += 60 + 6 * self.ledger.gaps.len() as u64;
-            if chosen.is_none_or(|(best, _)| rank > best) {
+            if is_allowed && chosen.is_none_or(|(best, _)| rank > best) {
                 chosen = Some((rank, row));
                 std::mem::swap(&mut self.best, &mut self.changes);
             }

@@ -45,9 +45,13 @@ pub struct Wanted<'a> {
     offsets: Vec<Vec<usize>>,
     /// For each factor of the family, the words that each of its levels takes as the last choice.
     spans: Vec<usize>,
+    /// For each choice, the words of a line in which it comes second.
+    widths: Vec<usize>,
     last: usize,
     span: usize,
     words: Vec<u64>,
+    /// Set at the start of a line that is known to be all covered. Most soon are, and are then passed over.
+    is_done: Vec<bool>,
 }
 
 impl<'a> Wanted<'a> {
@@ -66,7 +70,8 @@ impl<'a> Wanted<'a> {
             }
             offsets.push(starts);
         }
-        Self { formula, family, offsets, spans, last: 0, span: 0, words: Vec::new() }
+        let widths = (0..formula.choice_count() as Choice).map(|it| width(formula, formula.factor(it))).collect();
+        Self { formula, family, offsets, spans, widths, last: 0, span: 0, words: Vec::new(), is_done: Vec::new() }
     }
 
     /// Starts on the tuples of possible choices that end in the family's factor at `place`, and counts them.
@@ -74,6 +79,8 @@ impl<'a> Wanted<'a> {
         (self.last, self.span) = (self.family.factors[place], self.spans[place]);
         self.words.clear();
         self.words.resize(self.span * self.formula.sizes[self.last], 0);
+        self.is_done.clear();
+        self.is_done.resize(self.words.len() + 1, false);
         for (level, choice) in self.formula.choices(self.last).enumerate() {
             if bits::contains(possible, choice as usize) {
                 self.fill(level * self.span, self.offsets.len(), choice, possible, clashes);
@@ -100,36 +107,51 @@ impl<'a> Wanted<'a> {
             return lines.push((0, self.span));
         }
         let limit = self.formula.choices(self.last).start as usize;
-        let earlier = bits::members(choices).take_while(|&choice| choice < limit);
-        let with_width = |choice: usize| (choice, width(self.formula, self.formula.factor(choice as Choice)));
-        self.descend(0, self.offsets.len() - 1, &earlier.map(with_width).collect::<Vec<_>>(), lines);
+        self.descend(0, self.offsets.len() - 1, choices, limit, lines);
     }
 
-    fn descend(&self, start: usize, depth: usize, choices: &[(usize, usize)], lines: &mut Vec<Line>) {
+    /// Through the choices below `limit`.
+    fn descend(&self, start: usize, depth: usize, choices: &[u64], limit: usize, lines: &mut Vec<Line>) {
         let offsets = &self.offsets[depth];
-        if depth == 0 {
-            return lines.extend(choices.iter().skip(1).map(|&(choice, width)| (start + offsets[choice], width)));
-        }
-        for (place, &(choice, _)) in choices.iter().enumerate().skip(depth + 1) {
-            self.descend(start + offsets[choice], depth - 1, &choices[..place], lines);
+        for (index, &word) in choices[..limit.div_ceil(64)].iter().enumerate() {
+            let mut left = word & u64::MAX >> (64 - (limit - index * 64).min(64));
+            while left != 0 {
+                let choice = index * 64 + left.trailing_zeros() as usize;
+                left &= left - 1;
+                match depth {
+                    0 => lines.push((start + offsets[choice], self.widths[choice])),
+                    _ => self.descend(start + offsets[choice], depth - 1, choices, choice, lines),
+                }
+            }
         }
     }
 
     /// How many tuples a row would cover at this level of the last factor.
     pub fn gain(&self, lines: &[Line], choices: &[u64], level: u16) -> u64 {
-        let words = &self.words[usize::from(level) * self.span..];
-        let mut gain = 0;
+        let (first, mut gain) = (usize::from(level) * self.span, 0);
         for &(start, width) in lines {
-            let common = words[start..start + width].iter().zip(choices).map(|(wanted, made)| wanted & made);
-            gain += common.map(|word| u64::from(word.count_ones())).sum::<u64>();
+            if !self.is_done[first + start] {
+                let (line, choices) = (&self.words[first + start..][..width], &choices[..width]);
+                if line.iter().zip(choices).fold(0, |any, (wanted, made)| any | wanted & made) != 0 {
+                    gain +=
+                        line.iter().zip(choices).map(|(wanted, made)| (wanted & made).count_ones()).sum::<u32>() as u64;
+                }
+            }
         }
         gain
     }
 
     pub fn cover(&mut self, lines: &[Line], choices: &[u64], level: u16) {
-        let words = &mut self.words[usize::from(level) * self.span..];
+        let first = usize::from(level) * self.span;
         for &(start, width) in lines {
-            words[start..start + width].iter_mut().zip(choices).for_each(|(wanted, made)| *wanted &= !made);
+            if !self.is_done[first + start] {
+                let mut left = 0;
+                for (wanted, made) in self.words[first + start..][..width].iter_mut().zip(choices) {
+                    *wanted &= !made;
+                    left |= *wanted;
+                }
+                self.is_done[first + start] = left == 0 && width > 0;
+            }
         }
     }
 
@@ -137,14 +159,17 @@ impl<'a> Wanted<'a> {
         bits::count(&self.words)
     }
 
-    /// Takes out the first uncovered tuple at or after the word `from`, which moves up to it.
-    pub fn take(&mut self, from: &mut usize) -> Option<Tuple> {
-        *from += self.words[*from..].iter().position(|&word| word != 0)?;
-        let word = &mut self.words[*from];
-        let bit = word.trailing_zeros();
-        *word &= *word - 1;
-        let mut tuple = Tuple::default().with(self.formula.choice(self.last, (*from / self.span) as u16));
-        let mut rest = *from % self.span;
+    /// The words that hold uncovered tuples.
+    pub fn open_words(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.words.len()).filter(|&word| self.words[word] != 0)
+    }
+
+    /// Takes out the first uncovered tuple of a word from the bit `from` on, going round.
+    pub fn take(&mut self, word: usize, from: u32) -> Option<Tuple> {
+        let bit = (bits::ones(self.words[word].rotate_right(from)).next()? as u32 + from) % 64;
+        self.words[word] &= !(1 << bit);
+        let mut tuple = Tuple::default().with(self.formula.choice(self.last, (word / self.span) as u16));
+        let mut rest = word % self.span;
         for offsets in self.offsets.iter().rev() {
             let first = |factor: usize| offsets[self.formula.choices(factor).start as usize];
             let factor = self.family.factors[self.family.factors.partition_point(|&factor| first(factor) <= rest) - 1];
@@ -155,6 +180,21 @@ impl<'a> Wanted<'a> {
             tuple = tuple.with(choices.start + level as Choice);
         }
         Some(tuple.with(rest as Choice * 64 + bit))
+    }
+
+    /// Takes out, from the line of the tuple that was taken from the word, those that start with these choices, or
+    /// else all. Says how many there were.
+    pub fn strike(&mut self, word: usize, tuple: &[Choice], firsts: Option<&[Choice]>) -> u64 {
+        let [.., second, first] = *tuple else { return 0 };
+        let line = &mut self.words[word - first as usize / 64..][..self.widths[second as usize]];
+        let (before, limit) = (bits::count(line), line.len() * 64);
+        match firsts {
+            Some(firsts) => {
+                firsts.iter().map(|&it| it as usize).filter(|&it| it < limit).for_each(|it| bits::remove(line, it))
+            }
+            None => line.fill(0),
+        }
+        before - bits::count(line)
     }
 }
 

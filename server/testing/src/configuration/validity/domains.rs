@@ -3,9 +3,11 @@
 //! This is quick and incomplete. What it rules out is impossible, and a row that it mends is valid; when it fails to
 //! mend one, only the solver can tell whether there is any.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use fastrand::Rng;
 
-use super::formula::{Formula, Term, all_levels};
+use super::formula::{Formula, Occurrence, Term, Way, all_levels};
 use crate::configuration::bits;
 
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ impl<'a> Domains<'a> {
         let blocks = |&size: &usize| (0..size.div_ceil(64)).map(move |block| all_levels(size, block));
         let slots = formula.sizes.iter().flat_map(blocks).collect();
         let mut domains = Self { formula, slots, trail: Vec::new(), work: 0 };
-        let is_possible = formula.clauses.iter().all(|clause| domains.enforce(clause)) && domains.propagate(0);
+        let is_possible = (0..formula.clauses.len()).all(|clause| domains.enforce(clause)) && domains.propagate(0);
         domains.trail = Vec::new();
         is_possible.then_some(domains)
     }
@@ -110,7 +112,7 @@ impl<'a> Domains<'a> {
             let Some(&(factor, former)) = changes.get(checked) else { return true };
             let former = Term::at(factor, former);
             let rest = &formula.occurrences(formula.slot(&former))[occurrence..];
-            let is_broken = |&(levels, clause): &(u64, u32)| {
+            let is_broken = |&Occurrence { levels, clause, .. }: &Occurrence| {
                 levels & former.levels != 0 && !formula.clauses[clause as usize].iter().any(|term| term.holds(row))
             };
             let broken = rest.iter().position(is_broken);
@@ -120,7 +122,7 @@ impl<'a> Domains<'a> {
                 continue;
             };
             occurrence += offset;
-            let clause = &formula.clauses[rest[offset].1 as usize];
+            let clause = &formula.clauses[rest[offset].clause as usize];
             let (last, first) = clause.split_at(rng.usize(..clause.len()));
             let way = first.iter().chain(last).find(|term| self.allows(term));
             if !way.is_some_and(|&term| self.require([term]) || self.forbid(term)) {
@@ -164,8 +166,9 @@ impl<'a> Domains<'a> {
             done += 1;
             let now = self.slots[slot];
             self.work += formula.occurrences(slot).len() as u64;
-            for &(levels, clause) in formula.occurrences(slot) {
-                if levels & now == 0 && levels & before != 0 && !self.enforce(&formula.clauses[clause as usize]) {
+            for &Occurrence { levels, clause, next } in formula.occurrences(slot) {
+                if levels & now == 0 && levels & before != 0 && !self.is_certain(next) && !self.enforce(clause as usize)
+                {
                     return false;
                 }
             }
@@ -173,14 +176,30 @@ impl<'a> Domains<'a> {
         true
     }
 
+    #[inline]
+    fn is_certain(&self, way: Way) -> bool {
+        way.is_whole && self.slots[way.slot as usize] & !way.levels == 0
+    }
+
     /// Where a clause has one way left to hold, takes it.
     #[inline]
-    fn enforce(&mut self, clause: &[Term]) -> bool {
-        let mut ways = clause.iter().filter(|term| self.allows(term));
-        match (ways.next(), ways.next()) {
-            (None, _) => false,
-            (Some(only), None) => self.restrict(only),
-            _ => true,
+    fn enforce(&mut self, clause: usize) -> bool {
+        let formula = self.formula;
+        let (ways, hint) = &formula.ways[clause];
+        let (mut place, mut only) = (hint.load(Relaxed) as usize, None);
+        for _ in 0..ways.len() {
+            let way = ways[place];
+            if self.slots[way.slot as usize] & way.levels != 0 {
+                if self.is_certain(way) {
+                    hint.store(place as u32, Relaxed);
+                    return true;
+                } else if let Some(first) = only.replace(place) {
+                    hint.store(first as u32, Relaxed);
+                    return true;
+                }
+            }
+            place = if place + 1 == ways.len() { 0 } else { place + 1 };
         }
+        only.is_some_and(|place| self.restrict(&formula.clauses[clause][place]))
     }
 }

@@ -72,6 +72,18 @@ impl<'a, 's> Finder<'a, 's> {
         is_plausible
     }
 
+    /// The choices that the clauses rule out at first sight beside these; `None` if they rule out these themselves.
+    pub fn excluded_by(&mut self, choices: &[Choice]) -> Option<Vec<Choice>> {
+        let (formula, mark) = (self.formula, self.root.trail.len());
+        self.root.require(choices.iter().map(|&choice| formula.term(choice))).then(|| {
+            let steps = self.root.trail[mark..].iter().filter(|step| step.factor < formula.visible);
+            let lost = steps.flat_map(|step| self.root.lost(step).map(|level| formula.choice(step.factor, level)));
+            let lost = lost.collect();
+            self.root.undo(mark);
+            lost
+        })
+    }
+
     pub fn find(&mut self, choices: &[Choice]) -> Answer<&Row> {
         const ATTEMPTS: usize = 3;
         if choices.iter().all(|&choice| self.formula.has(&self.example, choice)) {

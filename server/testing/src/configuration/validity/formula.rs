@@ -1,6 +1,7 @@
 //! Constraints as clauses over the levels of factors.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
 
 /// The level of each factor, the hidden ones last.
 pub type Row = Vec<u16>;
@@ -32,6 +33,24 @@ impl Term {
     }
 }
 
+/// A term, as propagation needs it.
+#[derive(Clone, Copy)]
+pub struct Way {
+    pub levels: u64,
+    pub slot: u32,
+    /// Its factor has no other slot.
+    pub is_whole: bool,
+}
+
+/// A term of a clause.
+#[derive(Clone, Copy)]
+pub struct Occurrence {
+    pub levels: u64,
+    pub clause: u32,
+    /// The clause's next term, which often settles it.
+    pub next: Way,
+}
+
 pub struct Formula {
     /// The hidden factors come last. Each is a yes/no that follows from the factors before it.
     pub sizes: Vec<usize>,
@@ -39,8 +58,10 @@ pub struct Formula {
     pub clauses: Vec<Vec<Term>>,
     /// A slot is one block of one factor.
     first_slots: Vec<usize>,
-    /// For each slot, the levels that each clause asks of it.
-    occurrences: Vec<Vec<(u64, u32)>>,
+    /// For each slot.
+    occurrences: Vec<Vec<Occurrence>>,
+    /// For each clause its terms, and the place of one that could hold when last seen. That only saves time.
+    pub(super) ways: Vec<(Box<[Way]>, AtomicU32)>,
     first_choices: Vec<Choice>,
     owners: Vec<u32>,
 }
@@ -49,14 +70,21 @@ impl Formula {
     pub fn new(sizes: Vec<usize>, visible: usize, clauses: Vec<Vec<Term>>) -> Self {
         let first_slots = running_sums(sizes.iter().map(|size| size.div_ceil(64)));
         let mut occurrences = vec![Vec::new(); first_slots[sizes.len()]];
-        for (clause, terms) in (0..).zip(&clauses) {
-            for term in terms {
-                occurrences[first_slots[term.factor as usize] + term.block as usize].push((term.levels, clause));
+        let way = |&Term { factor, block, levels }: &Term| Way {
+            levels,
+            slot: first_slots[factor as usize] as u32 + block,
+            is_whole: sizes[factor as usize] <= 64,
+        };
+        let ways: Vec<(Box<[Way]>, _)> =
+            clauses.iter().map(|terms| (terms.iter().map(way).collect(), AtomicU32::new(0))).collect();
+        for (clause, (ways, _)) in (0..).zip(&ways) {
+            for (way, &next) in ways.iter().zip(ways.iter().cycle().skip(1)) {
+                occurrences[way.slot as usize].push(Occurrence { levels: way.levels, clause, next });
             }
         }
         let first_choices = running_sums(sizes[..visible].iter().copied()).into_iter().map(|sum| sum as u32).collect();
         let owners = (0..visible).flat_map(|factor| std::iter::repeat_n(factor as u32, sizes[factor])).collect();
-        Self { sizes, visible, clauses, first_slots, occurrences, first_choices, owners }
+        Self { sizes, visible, clauses, first_slots, occurrences, ways, first_choices, owners }
     }
 
     #[inline]
@@ -70,7 +98,7 @@ impl Formula {
     }
 
     #[inline]
-    pub fn occurrences(&self, slot: usize) -> &[(u64, u32)] {
+    pub fn occurrences(&self, slot: usize) -> &[Occurrence] {
         &self.occurrences[slot]
     }
 
