@@ -94,6 +94,49 @@ fn a_suite_is_measured_and_extended() {
 }
 
 #[test]
+fn a_threshold_can_be_set_on_combinations() {
+    let sandbox = Sandbox::new(&[("m.pict", "A: 0, 1\nB: 0, 1"), ("t.csv", "A,B\n0,0\n1,1\n")]);
+    let test = |options: &str| sandbox.run(&format!("test m.pict t.csv {options}").split(' ').collect_vec());
+    assert_eq!(test("--fail-under 1-way=100 --fail-under 2-way=50").status, 0);
+    for options in ["--fail-under 2-way=51", "--strength 1 --fail-under 2-way=51"] {
+        let ran = test(options);
+        assert!(ran.status == 1 && ran.stderr.contains("2-way is at 50.0%, under the 51%"), "{ran:#?}");
+    }
+    assert_eq!(test("--fail-under 7-way=1").status, 2);
+}
+
+#[test]
+fn seed_rows_may_be_partial_and_keep_their_values_through_the_search() {
+    let model = "A: 0, 1, 2\nB: 0, 1, 2 (9)\nC: 0, 1, 2\nD: 0, 1, 2, ~9\nIF [A] = 0 THEN [B] = 0;";
+    let seeds = "A\tB\tD\n0\t\t\n0\t1\t\n1\t1\t\n\t2\t~9\n1\t1\t\n2\t0\t1\n";
+    let sandbox = Sandbox::new(&[("m.pict", model), ("seeds.txt", seeds)]);
+    for (strength, seed) in ["1", "2", "3"].into_iter().cartesian_product(["1", "2", "3"]) {
+        let ran = sandbox.run(&["generate", "m.pict", "--extend", "seeds.txt", "--strength", strength, "--seed", seed]);
+        assert!(ran.stderr.contains("seeds.txt: row 3 is left out") && ran.stderr.contains("5 rows kept"), "{ran:#?}");
+        for (row, wanted) in ran.stdout.lines().skip(1).zip(["0,0,?,?", "1,1,?,?", "?,2,?,~9", "1,1,?,?", "2,0,?,1"]) {
+            assert!(row.split(',').zip(wanted.split(',')).all(|(a, b)| a == b || b == "?"), "{ran:#?}");
+        }
+        sandbox.write("all.csv", &ran.stdout);
+        let threshold = format!("{strength}-way=100");
+        assert_eq!(sandbox.run(&["test", "m.pict", "all.csv", "--fail-under", &threshold]).status, 0, "{ran:#?}");
+    }
+}
+
+#[test]
+fn a_partial_row_keeps_its_own_numbers_and_costs_no_row() {
+    let rules = "finding age: int 0..120\nfinding plan: basic | gold\nconstraint: age < 18 implies plan = basic";
+    let sandbox = Sandbox::new(&[("a.rulebase", rules), ("t.csv", "age,plan\n42,\n,gold\n")]);
+    assert_eq!(rows(&sandbox, "generate a.rulebase --extend t.csv"), ["42,basic,ok", "18,gold,ok", "17,basic,ok"]);
+    sandbox.write("t.csv", "age,plan\n3,gold\n");
+    let said = sandbox.run(&["generate", "a.rulebase", "--extend", "t.csv"]).stderr;
+    assert!(said.contains("t.csv: row 2 breaks a constraint"), "{said}");
+    sandbox.write("a.rulebase", rules.replace("age < 18", "age * age < 300"));
+    sandbox.write("t.csv", "age,plan\n43,\n");
+    let ran = sandbox.run(&["generate", "a.rulebase", "--extend", "t.csv"]);
+    assert!(ran.status == 2 && ran.stderr.contains("row 2: `age` takes part in arithmetic"), "{ran:#?}");
+}
+
+#[test]
 fn numbers_are_split_where_the_rules_test_them_and_counted_one_by_one() {
     let rules = "finding age: int 0..120\nfinding member\nif age >= 18 then adult\nconstraint: age > 65 implies member";
     let sandbox = Sandbox::new(&[("a.rulebase", rules)]);
@@ -148,6 +191,17 @@ fn a_review_ends_with_the_strength_at_which_something_fails() {
         review(&sandbox, &[CAR, "--only-valid"], &format!("f\ncitty\nf\ninvalid\n{}", "p\n".repeat(40)));
     assert!(status == 1 && said.contains("Did you mean `city`") && !said.contains("at strength 3"), "{said}");
     assert_eq!(outcomes(&sandbox, &[CAR])[1], 2);
+}
+
+#[test]
+fn a_review_asks_again_when_the_answer_cannot_be_written() {
+    let sandbox = vehicle();
+    let mut permissions = sandbox.path(CAR).metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(sandbox.path(CAR), permissions).unwrap();
+    let (status, said) = review(&sandbox, &[CAR], "p\np\n");
+    assert!(status == 2 && said.matches("Not saved").count() == 2 && !said.contains("Case 2"), "{said}");
+    assert_eq!(sandbox.read(CAR), VEHICLE);
 }
 
 #[test]

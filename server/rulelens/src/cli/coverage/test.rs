@@ -1,12 +1,13 @@
 //! `rulelens test`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use rulelens_ide::Model;
 use rulelens_ide::testing::Effort;
-use rulelens_ide::testing::measures::{Measure, Obligations};
+use rulelens_ide::testing::measures::{Measure, Obligations, Score};
 use rulelens_ide::testing::run::{self, Plan};
 
 use super::reports::{self, Tested};
@@ -22,9 +23,9 @@ pub struct Arguments {
     /// Take the cases from a log that CLIPS wrote under (watch rules); may be repeated
     #[arg(long, value_name = "LOG", conflicts_with_all = ["cases", "measure", "strength"])]
     trace: Vec<PathBuf>,
-    /// Fail if a measure covers less of what is feasible, as in all-edges=80; may be repeated
+    /// Fail if a measure covers less of what is feasible, as in all-edges=80 or 2-way=100; may be repeated
     #[arg(long, value_name = "MEASURE=PERCENT", value_parser = threshold)]
-    fail_under: Vec<(Measure, f64)>,
+    fail_under: Vec<(Yardstick, f64)>,
     /// Measure only these: each-class, each-hypoth, each-class-every-sub, each-class-every-finding, all-edges,
     /// each-rule, mcdc
     #[arg(long, value_name = "MEASURE", value_delimiter = ',')]
@@ -51,15 +52,28 @@ pub struct Arguments {
     format: Format,
 }
 
-fn threshold(text: &str) -> Result<(Measure, f64), String> {
+/// What a threshold is set on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Yardstick {
+    Measure(Measure),
+    /// The combinations of values at this strength.
+    Tuples(usize),
+}
+
+fn threshold(text: &str) -> Result<(Yardstick, f64), String> {
     let (measure, percent) = text.split_once('=').ok_or("write it as MEASURE=PERCENT, such as all-edges=80")?;
     let percent = percent.trim().trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
-    Ok((measure.trim().parse()?, percent.ok_or("the percentage must be a number from 0 to 100")?))
+    let yardstick = match measure.trim().to_ascii_lowercase().strip_suffix("-way") {
+        Some(strength) => Yardstick::Tuples(cli::configuration::strength(strength)?),
+        None => Yardstick::Measure(measure.trim().parse().map_err(|cause| format!("{cause}, or 1-way to 6-way"))?),
+    };
+    Ok((yardstick, percent.ok_or("the percentage must be a number from 0 to 100")?))
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let (models, mut outcome) = models(&arguments)?;
     let mut tested = Vec::from_iter(traced(&arguments)?);
+    let mut tuple_scores = BTreeMap::<usize, Score>::new();
     for model in models {
         let suite = io::suite_with(&model, &arguments.cases);
         let measured = with_context(&model, &arguments.cases, |context| run::run(context, &suite, &arguments.plan()))??;
@@ -71,8 +85,12 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         } else {
             store(&model, &measured.run);
         }
-        let measure = |strength| cli::configuration::strength_coverage(&model, &suite, &arguments.cases, strength);
-        let tuples = arguments.strength.map(measure).transpose()?;
+        let mut tuples = None;
+        for strength in arguments.strengths() {
+            let coverage = cli::configuration::strength_coverage(&model, &suite, &arguments.cases, strength)?;
+            *tuple_scores.entry(strength).or_default() += coverage.score();
+            tuples.get_or_insert(coverage);
+        }
         tested.push(Tested { model, measured, tuples });
         outcome = outcome.max(judge(&tested[tested.len() - 1], arguments.format));
     }
@@ -89,12 +107,16 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
             outcome = cli::fail(&error);
         }
     }
-    for &(measure, least) in &arguments.fail_under {
-        ensure!(
-            !tested.iter().any(|it| it.measured.obligations.too_large.contains(&measure)),
-            "{measure} was not measured"
-        );
-        let percent = reports::scores(&tested).get(&measure).map_or(100.0, |score| score.percent());
+    for &(yardstick, least) in &arguments.fail_under {
+        let (measure, score) = match yardstick {
+            Yardstick::Tuples(strength) => (format!("{strength}-way"), tuple_scores.get(&strength).copied()),
+            Yardstick::Measure(measure) => {
+                let is_measured = !tested.iter().any(|it| it.measured.obligations.too_large.contains(&measure));
+                ensure!(is_measured, "{measure} was not measured");
+                (measure.to_string(), reports::scores(&tested).get(&measure).copied())
+            }
+        };
+        let percent = score.map_or(100.0, |score| score.percent());
         if percent < least {
             tell(format!("error: {measure} is at {}, under the {least}% that is required", reports::percent(percent)));
             outcome = outcome.max(Outcome::Faults);
@@ -113,7 +135,7 @@ fn traced(arguments: &Arguments) -> Result<Option<Tested>> {
     if arguments.trace.is_empty() {
         return Ok(None);
     }
-    let is_measured = arguments.fail_under.iter().all(|(measure, _)| *measure == Measure::EachRule);
+    let is_measured = arguments.fail_under.iter().all(|(measure, _)| *measure == Yardstick::Measure(Measure::EachRule));
     ensure!(is_measured, "a trace tells only which rules fired, so its one measure is {}", Measure::EachRule);
     let tested = super::trace::tested(&arguments.path, &arguments.trace)?;
     store(&tested.model, &tested.measured.run);
@@ -121,8 +143,17 @@ fn traced(arguments: &Arguments) -> Result<Option<Tested>> {
 }
 
 impl Arguments {
+    /// The first is the one that is reported.
+    fn strengths(&self) -> impl Iterator<Item = usize> {
+        let required = self.fail_under.iter().filter_map(|(yardstick, _)| match yardstick {
+            Yardstick::Tuples(strength) => Some(*strength),
+            Yardstick::Measure(_) => None,
+        });
+        self.strength.into_iter().chain(required).unique()
+    }
+
     fn plan(&self) -> Plan {
-        let is_required = |measure| self.fail_under.iter().any(|(own, _)| *own == measure);
+        let is_required = |measure| self.fail_under.iter().any(|(own, _)| *own == Yardstick::Measure(measure));
         let is_asked = |measure| self.measure.is_empty() || self.measure.contains(&measure);
         let measures = Measure::ALL.into_iter().filter(|&measure| is_asked(measure) || is_required(measure));
         // A threshold must not be missed for want of a proof.
@@ -142,9 +173,8 @@ fn models(arguments: &Arguments) -> Result<(Vec<Model>, Outcome)> {
     ensure!(arguments.cases.is_empty(), "case tables go with one rule file, not with a folder");
     let found = files::rule_files(std::slice::from_ref(&arguments.path))?;
     let imports = crate::search::imports_of(found.clone());
-    let imported: std::collections::BTreeSet<&Path> =
-        imports.iter().flat_map(|(_, imports)| imports).map(PathBuf::as_path).collect();
-    let (mut models, mut covered, mut outcome) = (Vec::new(), std::collections::BTreeSet::new(), Outcome::Clean);
+    let imported: BTreeSet<&Path> = imports.iter().flat_map(|(_, imports)| imports).map(PathBuf::as_path).collect();
+    let (mut models, mut covered, mut outcome) = (Vec::new(), BTreeSet::new(), Outcome::Clean);
     // Imported files come last, and then count only where files import each other.
     for path in found.iter().sorted_by_key(|path| imported.contains(path.as_path())) {
         if covered.contains(path) {
