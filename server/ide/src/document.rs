@@ -14,10 +14,14 @@ use rulelens_syntax::{Occurrence, Program, Symbol};
 use crate::disk::{LONE_FILE, no_files};
 use crate::{Disk, Format};
 
+const SPARE_NAMES: usize = 1000;
+
 #[derive(Clone)]
 pub struct Model {
     root: Arc<Path>,
     content: Content,
+    /// A rule base never forgets a name, not even a half-typed one, so past this many it is read anew.
+    most_names: usize,
 }
 
 #[derive(Clone)]
@@ -62,7 +66,9 @@ impl Model {
                 Content::Reread { source, texts }
             }
         };
-        Self { root: root.into(), content }
+        let mut model = Self { root: root.into(), content, most_names: 0 };
+        model.most_names = 2 * model.base().names_ever_mentioned() + SPARE_NAMES;
+        model
     }
 
     /// A copy with the edits made. They must not overlap.
@@ -100,7 +106,10 @@ impl Model {
     /// Brings the rule base up to date with the texts. Gives no changes when it was read anew.
     pub(crate) fn update(&mut self, disk: &dyn Disk) -> Option<Changes> {
         if let Content::Patched(program) = &mut self.content {
-            return Some(program.update(|path: &Path| disk.read(path)));
+            let changes = program.update(|path: &Path| disk.read(path));
+            if program.base().names_ever_mentioned() <= self.most_names {
+                return Some(changes);
+            }
         }
         let held = Held { model: self, disk };
         *self = Self::with_text(&self.root, &held.read(&self.root).unwrap_or_default(), &held);

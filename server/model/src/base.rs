@@ -205,6 +205,10 @@ impl RuleBase {
         }
     }
 
+    pub fn names_ever_mentioned(&self) -> usize {
+        self.texts.len()
+    }
+
     pub fn lookup(&self, text: &str) -> Option<NameId> {
         self.ids.get(text).copied()
     }

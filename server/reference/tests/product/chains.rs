@@ -85,3 +85,18 @@ fn edits_of_a_large_rule_base_end_where_a_fresh_open_does() {
         assert!(expected.map_or(found.is_empty(), |code| found.iter().any(|(other, _)| *other == code)), "{found:?}");
     }
 }
+
+#[test]
+fn names_that_were_typed_and_deleted_do_not_pile_up() {
+    let (path, start) =
+        (Path::new("main.rulebase"), "finding fever\nclass flu\nrule r: if fever then flu\nrule s: if ");
+    let mut workspace = Workspace::new(Arc::new(|_: &Path| Err("there are no files".to_string())));
+    workspace.open(path, &format!("{start}n0000 then flu\n"));
+    for number in 1..3000 {
+        workspace.edit(path, start.len()..start.len() + 5, &format!("n{number:04}"));
+        workspace.finish();
+        let dangling = workspace.reports(path).into_iter().filter(|report| report.code == Code::DanglingCondition);
+        assert!(dangling.exactly_one().unwrap().message.contains(&format!("n{number:04}")));
+    }
+    assert!(workspace.project(path).unwrap().model().base().names_ever_mentioned() < 1100);
+}
