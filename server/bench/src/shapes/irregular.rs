@@ -72,6 +72,42 @@ pub fn sloppy(rules: usize, rng: &mut Rng) -> File {
     file
 }
 
+/// Decision trees of 200 leaves, with a rule for each leaf that repeats the whole way to it.
+pub fn trees(rules: usize, rng: &mut Rng) -> File {
+    const LEAVES: usize = 200;
+    let mut file = File::default();
+    let findings = file.flags("feature", 60);
+    for name in numbered("vote", rules.div_ceil(LEAVES)) {
+        let mut leaves: Vec<Vec<Test>> = vec![Vec::new()];
+        while leaves.len() < LEAVES.min(rules) {
+            let path = leaves.swap_remove(rng.usize(..leaves.len()));
+            let untested = findings.iter().filter(|&finding| path.iter().all(|test| test.name() != finding));
+            let Some(&split) = rng.choice(&untested.collect_vec()) else { continue };
+            leaves.extend([Test::Is, Test::Not].map(|way| [path.clone(), vec![way(split.clone())]].concat()));
+        }
+        let rule = |path| Rule { value: Value::Grade(rng.usize(..GRADES.len())), ..Rule::new(path, &name) };
+        file.rules.extend(leaves.into_iter().map(rule));
+        file.classes.push(Class { name, graded: true });
+    }
+    file
+}
+
+/// Each kind implies its parent, and one in five a second kind. Only the leaves are findings.
+pub fn taxonomy(rules: usize, rng: &mut Rng) -> File {
+    let mut file = File::default();
+    let kinds = numbered("kind", (rules * 5 / 6).max(20));
+    let inner = kinds.len().div_ceil(6);
+    file.findings.extend(kinds[inner..].iter().map(|name| Finding { name: name.clone(), max: None }));
+    for (index, kind) in kinds.iter().enumerate().skip(1) {
+        let parent = ((index - 1) / 6).min(inner - 1);
+        let second = (index % 5 == 0).then(|| rng.usize(..=parent));
+        let implies = |wider: usize| Rule::new(vec![Test::Is(kind.clone())], &kinds[wider]);
+        file.rules.extend([parent].into_iter().chain(second).map(implies));
+    }
+    file.declare_classes(&kinds[..inner.min(7)]);
+    file
+}
+
 /// Gives every fifth yes/no finding a constraint with any earlier one.
 pub fn entangle(mut file: File, rng: &mut Rng) -> File {
     let flags = file.findings.iter().filter(|finding| finding.max.is_none()).map(|finding| &finding.name).collect_vec();

@@ -39,6 +39,10 @@ pub enum Shape {
     Sloppy,
     /// Modules with random constraints between them.
     Entangled,
+    /// Decision trees, with a rule for each leaf.
+    Trees,
+    /// Kinds that imply wider kinds.
+    Taxonomy,
 }
 
 impl Shape {
@@ -58,6 +62,8 @@ impl Shape {
             Self::Wide => vec![irregular::wide(rules, rng)],
             Self::Sloppy => vec![irregular::sloppy(rules, rng)],
             Self::Entangled => vec![irregular::entangle(layered::modules(rules, rng), rng)],
+            Self::Trees => vec![irregular::trees(rules, rng)],
+            Self::Taxonomy => vec![irregular::taxonomy(rules, rng)],
             Self::Faults => vec![layered::faults(rules, rng)],
         };
         let truth_rate = match self {
