@@ -127,9 +127,11 @@ fn random(rng: &mut Rng) -> Lanes {
     Lanes(std::array::from_fn(|_| rng.u64(..)))
 }
 
-/// Long conjunctions need cases where nearly all is true, and long disjunctions where nearly all is false.
+/// Long conjunctions need cases where nearly all is true, and long disjunctions where nearly all is false. Those come
+/// first, because refinement starts from the first case that suits it, and in them there is least in the way.
 fn biased(rng: &mut Rng) -> Lanes {
     const ALL_TRUE: u64 = 0xf;
     let mut rarely = |halvings: usize| (0..halvings).fold(u64::MAX, |bits, _| bits & rng.u64(..));
-    Lanes([rarely(1), rarely(1), rarely(1), rarely(2), !rarely(2), rarely(3), !rarely(3), !rarely(5) | ALL_TRUE])
+    let ever_rarer = (1..8).fold(rarely(4), |bits, byte| bits & (rarely(1) | u64::MAX << (8 * byte)));
+    Lanes([ever_rarer, rarely(3), rarely(2), rarely(1), rarely(1), !rarely(2), !rarely(3), !rarely(5) | ALL_TRUE])
 }

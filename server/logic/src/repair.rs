@@ -10,7 +10,7 @@ use crate::prover::{Prover, Validity};
 use crate::session::{Session, Setup};
 use crate::window::Window;
 
-/// Fewer valid cases than this leave too many questions to the solver.
+/// Fewer valid cases than this leave too many questions to the solver, not least as the sparse ones are valid first.
 const ENOUGH: usize = Lanes::COUNT / 2;
 /// A solver's few cases are copied to many lanes, and this many sweeps of flips make the copies differ.
 const STIRS: usize = 2;
@@ -30,8 +30,8 @@ impl Prover {
         self.redraw(base, &constraints, limits);
         let mut is_solved = false;
         // Opaque constraints may defeat the solver's cases, which the next redraw can mend.
-        for _ in 0..2 {
-            if self.measure(&constraints) >= ENOUGH / 4 {
+        for enough in [ENOUGH, ENOUGH / 4] {
+            if self.measure(&constraints) >= enough {
                 break;
             }
             if let Err(validity) = self.solve_each_component(base, &constraints, limits) {
