@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use crate::{Cut, Message, NameId, RuleBase, Text, Type, Value, ValueSet};
+use crate::{Cut, Message, NameId, RuleBase, Type, Value, ValueSet};
 
 /// What a case gives one finding: no value when it is unknown, several only for a set.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -127,15 +127,6 @@ impl RuleBase {
         match value {
             Value::Bool(true) => self.text(name).to_string(),
             _ => format!("{} = {}", self.text(name), self.quote(name, value)),
-        }
-    }
-}
-
-impl Value {
-    pub fn as_text(&self) -> Option<&Text> {
-        match self {
-            Self::Text(text) => Some(text),
-            _ => None,
         }
     }
 }

@@ -68,10 +68,14 @@ impl Expr {
         }
     }
 
-    /// The same for equal expressions, wherever they stand among an item's nodes.
-    pub fn without_operands(&self) -> Self {
-        let mut expr = self.clone();
-        let operands: &mut [NodeId] = match &mut expr {
+    pub fn operands_mut(&mut self) -> &mut [NodeId] {
+        match self {
+            Self::Bool(_)
+            | Self::Test(..)
+            | Self::Known(_)
+            | Self::Certainty(..)
+            | Self::Constant(_)
+            | Self::Name(_) => &mut [],
             Self::Not(operand) | Self::Truth(operand) => std::slice::from_mut(operand),
             Self::Implies(pair) | Self::Iff(pair) => pair,
             Self::Holds(_, operands)
@@ -81,9 +85,13 @@ impl Expr {
             | Self::Quantified(_, _, operands)
             | Self::Apply(_, operands)
             | Self::Count(operands) => operands,
-            _ => &mut [],
-        };
-        operands.fill(NodeId::from_index(0));
+        }
+    }
+
+    /// The same for equal expressions, wherever they stand among an item's nodes.
+    pub fn without_operands(&self) -> Self {
+        let mut expr = self.clone();
+        expr.operands_mut().fill(NodeId::from_index(0));
         expr
     }
 

@@ -93,7 +93,7 @@ impl Mutant {
                 Edit::Replace(replaced, expr) if *replaced == id => expr.clone(),
                 _ => node.expr.clone(),
             };
-            operands_mut(&mut expr).iter_mut().for_each(shift);
+            expr.operands_mut().iter_mut().for_each(shift);
             let pushed = item.nodes.push_node(Node { expr, ..*node });
             if self.edit == Edit::Negate(id) {
                 item.nodes.push(Expr::Not(pushed), node.span);
@@ -211,22 +211,5 @@ fn other_value(base: &RuleBase, item: &Item, conclusion: &Conclusion) -> Option<
             let concluded = rulelens_model::graph::Values::of(base, conclusion.name);
             after(&concluded.iter().flatten().cloned().collect::<Vec<_>>())
         }
-    }
-}
-
-fn operands_mut(expr: &mut Expr) -> &mut [NodeId] {
-    match expr {
-        Expr::Bool(_) | Expr::Test(..) | Expr::Known(_) | Expr::Certainty(..) | Expr::Constant(_) | Expr::Name(_) => {
-            &mut []
-        }
-        Expr::Not(operand) | Expr::Truth(operand) => std::slice::from_mut(operand),
-        Expr::Implies(pair) | Expr::Iff(pair) => pair,
-        Expr::Holds(_, operands)
-        | Expr::Compound { parts: operands, .. }
-        | Expr::And(operands)
-        | Expr::Or(operands)
-        | Expr::Quantified(_, _, operands)
-        | Expr::Apply(_, operands)
-        | Expr::Count(operands) => operands,
     }
 }
