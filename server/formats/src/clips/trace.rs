@@ -27,7 +27,7 @@ impl Trace {
         let by_name =
             labelled.map(|(label, id)| (label.rsplit("::").next().unwrap_or(label), (label, id))).into_group_map();
         let (mut trace, mut focus, mut last_number) = (Self::default(), None, u64::MAX);
-        for (line, number) in log.lines().zip(1..) {
+        for (line, number) in log.lines().flat_map(|line| line.split('\r')).zip(1..) {
             focus = focus_after(line).unwrap_or(focus);
             let Some((count, name)) = firing(line) else { continue };
             // CLIPS numbers the firings of each run from 1.
@@ -55,9 +55,10 @@ impl Trace {
 
 /// `FIRE    3 name: f-1,*`, which follows a prompt on its line if that ended without a line break.
 fn firing(line: &str) -> Option<(u64, &str)> {
-    let (count, rest) = line.rsplit_once("FIRE ")?.1.trim_start().split_once(' ')?;
-    let name = rest.split_whitespace().next()?.strip_suffix(':')?;
-    Some((count.parse().ok()?, name))
+    line.rmatch_indices("FIRE").find_map(|(start, word)| {
+        let (count, name) = line[start + word.len()..].split_whitespace().next_tuple()?;
+        Some((count.parse().ok()?, name.strip_suffix(':')?))
+    })
 }
 
 /// Under `(watch focus)`: `==> Focus B from A`, `<== Focus B to A`, or `<== Focus A` when none is left.
