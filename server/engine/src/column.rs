@@ -16,6 +16,8 @@ pub struct Column<L: Logic> {
     entries: Vec<Entry<L>>,
     /// When any of the first `i` entries holds. Kept only where there are many and no two hold together.
     pub(crate) running: Box<[L::Bit]>,
+    /// With `running`, the whole part of each entry if all are numbers, since those compare far more quickly.
+    pub(crate) floors: Box<[i64]>,
 }
 
 impl<L: Logic> Entry<L> {
@@ -36,11 +38,11 @@ impl<L: Logic> Column<L> {
             }
             is_repeat
         });
-        Self { entries, running: Box::default() }
+        Self { entries, running: Box::default(), floors: Box::default() }
     }
 
     pub fn constant(value: Value) -> Self {
-        Self { entries: vec![Entry::certain(value, L::TRUE)], running: Box::default() }
+        Self { entries: vec![Entry::certain(value, L::TRUE)], running: Box::default(), floors: Box::default() }
     }
 
     pub fn entries(&self) -> &[Entry<L>] {
@@ -135,13 +137,13 @@ impl<L: Logic> Clone for Entry<L> {
 
 impl<L: Logic> Clone for Column<L> {
     fn clone(&self) -> Self {
-        Self { entries: self.entries.clone(), running: self.running.clone() }
+        Self { entries: self.entries.clone(), running: self.running.clone(), floors: self.floors.clone() }
     }
 }
 
 impl<L: Logic> Default for Column<L> {
     fn default() -> Self {
-        Self { entries: Vec::new(), running: Box::default() }
+        Self { entries: Vec::new(), running: Box::default(), floors: Box::default() }
     }
 }
 

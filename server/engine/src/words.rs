@@ -97,6 +97,12 @@ impl Words {
     }
 }
 
+#[inline]
+fn floor(value: &Value) -> Option<i64> {
+    let number = value.as_number()?;
+    number.to_i64().or_else(|| number.floor().to_i64())
+}
+
 fn merge_lanes(mut values: Vec<(Value, usize)>) -> Vec<Entry<Words>> {
     values.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     let groups = values.chunk_by(|a, b| a.0 == b.0);
@@ -124,10 +130,21 @@ impl Column<Words> {
             entries.iter().filter(|entry| set.contains(&entry.term)).for_each(|entry| lanes |= entry.when);
             return lanes;
         }
-        let below = |cut: &Cut| self.running[entries.partition_point(|entry| !cut.precedes(&entry.term))];
+        let below = |cut: &Cut| self.running[self.count_below(cut)];
         set.intervals().iter().fold(Lanes::NONE, |lanes, (low, high)| {
             lanes | high.as_ref().map_or(self.running[entries.len()], below) ^ low.as_ref().map_or(Lanes::NONE, below)
         })
+    }
+
+    #[inline]
+    fn count_below(&self, cut: &Cut) -> usize {
+        let is_below = |entry: &Entry<Words>| !cut.precedes(&entry.term);
+        let Some(floor) = floor(&cut.value).filter(|_| !self.floors.is_empty()) else {
+            return self.entries().partition_point(is_below);
+        };
+        let surely = self.floors.partition_point(|&other| other < floor);
+        let alike = self.floors[surely..].iter().take_while(|&&other| other == floor).count();
+        surely + self.entries()[surely..surely + alike].partition_point(is_below)
     }
 
     /// The values in one case, ascending, each with its highest certainty.
@@ -159,6 +176,8 @@ impl Column<Words> {
                 Some(*union)
             });
             self.running = [Lanes::NONE].into_iter().chain(unions).collect();
+            let floors: Option<Box<[i64]>> = self.entries().iter().map(|entry| floor(&entry.term)).collect();
+            self.floors = floors.unwrap_or_default();
         }
         self
     }

@@ -145,9 +145,16 @@ impl<'a> Speller<'a> {
         let results = conclusions.into_iter().zip(certainties).enumerate().map(|(lane, (conclusions, certainties))| {
             let status = statuses.of(lane).map_or("", |status| status.as_str());
             match self.format {
-                Format::Json => {
-                    format!(r#"{{"status": "{status}", "conclusions": {{{conclusions}}}, "cf": {{{certainties}}}}}"#)
-                }
+                Format::Json => [
+                    r#"{"status": ""#,
+                    status,
+                    r#"", "conclusions": {"#,
+                    &conclusions,
+                    r#"}, "cf": {"#,
+                    &certainties,
+                    "}}",
+                ]
+                .concat(),
                 Format::Text if !shown.contains(lane) => status.into(),
                 Format::Text if conclusions.is_empty() => format!("{status}: nothing is concluded"),
                 Format::Text => format!("{status}: {conclusions}"),
@@ -160,9 +167,11 @@ impl<'a> Speller<'a> {
     fn conclusion(&self, name: NameId, spelt: &str, held: &[(&Value, &Number)]) -> (String, Option<String>) {
         let certainty = held.iter().map(|(_, certainty)| *certainty).max().filter(|&highest| *highest != Number::ONE);
         if self.format == Format::Json {
-            let values = held.iter().map(|(value, _)| json_value(value)).join(", ");
-            let values = if held.len() == 1 { values } else { format!("[{values}]") };
-            return (format!("{spelt}: {values}"), certainty.map(|it| format!("{spelt}: {}", json_number(it))));
+            let values = match held {
+                [(only, _)] => json_value(only),
+                _ => format!("[{}]", held.iter().map(|(value, _)| json_value(value)).join(", ")),
+            };
+            return ([spelt, ": ", &values].concat(), certainty.map(|it| format!("{spelt}: {}", json_number(it))));
         }
         let values = held.iter().map(|(value, _)| cli::printable(&self.base.quote(name, value))).join(", ");
         let conclusion = match held {
@@ -171,7 +180,7 @@ impl<'a> Speller<'a> {
             [_] => format!("{spelt} = {values}"),
             _ => format!("{spelt} = ({values})"),
         };
-        (certainty.map_or(conclusion.clone(), |certainty| format!("{conclusion} cf {certainty}")), None)
+        (certainty.map(|certainty| format!("{conclusion} cf {certainty}")).unwrap_or(conclusion), None)
     }
 }
 
