@@ -1,13 +1,18 @@
 //! An index of the rules of a large table by the intervals that they test, so that no check visits all pairs.
 
-use std::hash::BuildHasher;
+mod cells;
+mod extent;
+
 use std::sync::OnceLock;
 
 use itertools::Itertools;
 use rulelens_engine::Focus;
-use rulelens_model::{Cut, Expr, IdMap, Item, ItemId, NameId, NodeId, RuleBase, Type, Value, ValueSet, Vertex};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rulelens_model::{IdMap, Item, ItemId, Literal, NameId, NodeId, RuleBase, Value, Vertex};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+use self::extent::Interval;
+pub(crate) use self::extent::{are_apart, bounds};
 
 /// A name or block with more rules than this is indexed.
 const FEW: usize = 24;
@@ -17,7 +22,6 @@ const LEAF_SIZE: usize = 8;
 /// Building the tree costs about as much as this many scans.
 const FEW_QUERIES: usize = 32;
 
-type Interval = (f64, f64);
 const EVERYTHING: Interval = (f64::NEG_INFINITY, f64::INFINITY);
 
 #[derive(Default)]
@@ -34,6 +38,7 @@ struct Crowd {
     rules: Vec<ItemId>,
     /// The first rule of each rule's block, or itself.
     blocks: Vec<ItemId>,
+    is_one_block: bool,
     findings: Vec<NameId>,
     /// For each rule in turn, an interval for each finding, outside which it cannot match.
     boxes: Vec<Interval>,
@@ -91,23 +96,24 @@ impl Crowds {
         let crowd = &self.crowds[crowd as usize];
         let mut near = crowd.overlapping(&crowd.box_of(base, base.item(rule), is_dropped))?;
         near.push(own);
-        let mut focus = Focus::default();
-        let mut last_in_block = FxHashMap::default();
-        for place in near.into_iter().sorted_unstable().dedup() {
-            let id = crowd.rules[place as usize];
-            for name in base.item(id).conclusions().iter().map(|given| given.name).filter(|&name| is_large(base, name))
-            {
-                let concluders = focus.concluders.entry(name).or_default();
-                concluders.extend((concluders.last() != Some(&id)).then_some(id));
-            }
-            if base.item(id).follows().is_some() || base.follower(id).is_some() {
-                let previous = last_in_block.insert(crowd.blocks[place as usize], id);
-                focus.follows.insert(id, previous);
-                focus.followers.insert(id, None);
-                focus.followers.extend(previous.map(|previous| (previous, Some(id))));
-            }
-        }
-        Some(focus)
+        Some(crowd.focus(base, near.into_iter().sorted_unstable().dedup()))
+    }
+
+    /// Whether no other rule for the names of this one can fire with it.
+    pub(crate) fn fires_alone(&self, rule: ItemId) -> bool {
+        self.places[rule].is_some_and(|(crowd, _)| self.crowds[crowd as usize].is_one_block)
+    }
+
+    /// All cases, in parts that each have the shortcuts past most rules for a large name.
+    pub(crate) fn cells(&self, base: &RuleBase, name: NameId) -> Option<Vec<(Vec<Literal>, Focus)>> {
+        let (crowd, _) = self.places[*base.concluders(name).first()?].filter(|_| is_large(base, name))?;
+        let crowd = &self.crowds[crowd as usize];
+        let focused = |cell: cells::Cell| {
+            let mut focus = crowd.focus(base, cell.places);
+            focus.concluders.entry(name).or_default();
+            (cell.bounds, focus)
+        };
+        Some(cells::cut_up(base, &crowd.rules, &crowd.findings).into_iter().map(focused).collect())
     }
 }
 
@@ -123,8 +129,10 @@ impl Crowd {
             heads[rule] = base.item(rule).follows().and_then(|previous| heads[previous]).or(Some(rule));
             heads[rule].unwrap_or(rule)
         };
-        let blocks = rules.iter().map(head_of).collect();
-        let mut crowd = Self { rules, blocks, findings, boxes: Vec::new(), tree: wants_tree.then(OnceLock::new) };
+        let blocks = rules.iter().map(head_of).collect_vec();
+        let is_one_block = blocks.iter().filter(|&&head| base.item(head).as_rule().is_some()).all_equal();
+        let tree = wants_tree.then(OnceLock::new);
+        let mut crowd = Self { rules, blocks, is_one_block, findings, boxes: Vec::new(), tree };
         // Where most rules overlap, an index saves nothing.
         let sample = crowd
             .rules
@@ -138,6 +146,27 @@ impl Crowd {
         }
         crowd.boxes = crowd.rules.iter().flat_map(|&rule| crowd.box_of(base, base.item(rule), |_| false)).collect();
         crowd
+    }
+
+    /// Past all rules but those at these ascending places.
+    fn focus(&self, base: &RuleBase, places: impl IntoIterator<Item = u32>) -> Focus {
+        let mut focus = Focus::default();
+        let mut last_in_block = FxHashMap::default();
+        for place in places {
+            let id = self.rules[place as usize];
+            for name in base.item(id).conclusions().iter().map(|given| given.name).filter(|&name| is_large(base, name))
+            {
+                let concluders = focus.concluders.entry(name).or_default();
+                concluders.extend((concluders.last() != Some(&id)).then_some(id));
+            }
+            if base.item(id).follows().is_some() || base.follower(id).is_some() {
+                let previous = last_in_block.insert(self.blocks[place as usize], id);
+                focus.follows.insert(id, previous);
+                focus.followers.insert(id, None);
+                focus.followers.extend(previous.map(|previous| (previous, Some(id))));
+            }
+        }
+        focus
     }
 
     fn box_of(&self, base: &RuleBase, item: &Item, is_dropped: impl Fn(NodeId) -> bool) -> SmallVec<[Interval; 8]> {
@@ -240,65 +269,4 @@ fn neighbours(base: &RuleBase, vertex: Vertex) -> SmallVec<[Vertex; 4]> {
                 .collect()
         }
     }
-}
-
-/// Intervals that single-valued findings must lie in for the item's condition to be true.
-pub(crate) fn bounds(
-    base: &RuleBase,
-    item: &Item,
-    is_dropped: impl Fn(NodeId) -> bool,
-) -> SmallVec<[(NameId, Interval); 8]> {
-    let mut bounds = SmallVec::new();
-    let mut conjuncts = SmallVec::<[NodeId; 8]>::from_iter(item.condition());
-    while let Some(node) = conjuncts.pop() {
-        let (name, set) = match &item.nodes[node].expr {
-            _ if is_dropped(node) => continue,
-            Expr::And(parts) | Expr::Compound { all: true, parts } => {
-                conjuncts.extend(parts.iter().copied());
-                continue;
-            }
-            Expr::Test(name, set) => (*name, Some(set)),
-            Expr::Not(inner)
-                if let Expr::Test(name, set) = &item.nodes[*inner].expr
-                    && *set == ValueSet::TRUE =>
-            {
-                (*name, None)
-            }
-            _ => continue,
-        };
-        if let Some(declared) = base.declaration(name).filter(|declared| base.is_finding(name) && !declared.is_set) {
-            let only_false = (declared.ty == Type::YesNo).then_some((0.0, 0.0));
-            bounds.extend(set.map_or(only_false, |set| hull(&declared.ty, set)).map(|interval| (name, interval)));
-        }
-    }
-    bounds
-}
-
-/// Floats only have to keep what overlaps overlapping, so they err outwards wherever they might be inexact.
-fn hull(ty: &Type, set: &ValueSet) -> Option<Interval> {
-    let widest =
-        |points: &mut dyn Iterator<Item = f64>| points.map(|x| (x, x)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-    if let Some(listed) = ty.listed() {
-        return widest(&mut listed.iter().positions(|value| set.contains(value)).map(|place| place as f64));
-    }
-    let intervals = set.intervals();
-    if matches!(ty, Type::Text | Type::Any) {
-        let hashes = intervals.iter().flat_map(|(low, _)| low).map(|cut| FxBuildHasher.hash_one(&cut.value) as f64);
-        return widest(&mut { hashes }).filter(|_| set.is_finite());
-    }
-    let end = |cut: &Option<Cut>, outwards: f64| {
-        let (point, is_exact) = match cut.as_ref().map(|cut| &cut.value) {
-            Some(Value::Number(number)) => (number.to_f64(), number.is_short()),
-            Some(Value::Date(date)) => (f64::from(date.year()) * 400.0 + f64::from(date.day_of_year()), true),
-            _ => return outwards * f64::INFINITY,
-        };
-        let is_open = cut.as_ref().is_some_and(|cut| cut.above == (outwards < 0.0));
-        match is_exact {
-            true if is_open => point - outwards * (point.abs() * 1e-15 + 1e-300),
-            true => point,
-            false if point.is_finite() => point + outwards * (point.abs() * 1e-14 + 1e-299),
-            false => outwards * f64::INFINITY,
-        }
-    };
-    Some((end(&intervals.first()?.0, -1.0), end(&intervals.last()?.1, 1.0)))
 }

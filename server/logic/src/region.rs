@@ -10,6 +10,9 @@ use crate::inquiry::Inquiry;
 use crate::question::Question;
 use crate::session::Session;
 
+/// Each unranked value takes a solver run over the whole window. Past this product, such a literal stays as it is.
+const MOST_WORK: usize = 50_000;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Regions {
     /// In each of these, every valid case answers yes. One without literals is every valid case.
@@ -74,6 +77,9 @@ impl Session<'_> {
             Some((scale, None)) => one_each(scale.landmarks()),
             None => one_each(entries.iter().filter_map(|entry| Circuit::as_value(&entry.term))),
         };
+        if chains.len() > 2 && chains.len() * self.window.vertices.len() > MOST_WORK {
+            return literal;
+        }
         let mut widest = Vec::new();
         for chain in chains {
             let fitting = chain.partition_point(|set| {

@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 use rulelens_engine::{Column, Evaluator, Facts, Logic, View};
 use rulelens_logic::{And, Holds, Not, Question, Verdict};
@@ -5,6 +7,7 @@ use rulelens_model::{Change, Code, Diagnostic, ItemId, Message, NameId, RuleBase
 
 use super::undecided;
 use crate::context::{Context, is_impossible, witness_of};
+use crate::crowd::{are_apart, bounds, is_large};
 use crate::verdicts::{Filing, Topic};
 use crate::wording::{conclusion_of, fix, on_item, related, when};
 
@@ -138,11 +141,13 @@ fn disagreement(context: Context, view: View, rule: ItemId, name: NameId, found:
     };
     let may_disagree =
         |&rival: &ItemId| constants(rule).any(|own| own.is_none() || constants(rival).any(|other| other != own));
-    let rivals = match context.crowds.dissenters(base, rule, name).filter(|all| all.len() < view.concluders(name).len())
-    {
-        Some(dissenters) => earlier(context, dissenters, rule).chain([rule]).filter(may_disagree).collect_vec(),
-        None => earlier(context, view.concluders(name), rule).chain([rule]).filter(may_disagree).collect_vec(),
+    let others = match context.crowds.dissenters(base, rule, name) {
+        _ if is_large(base, name) && context.crowds.fires_alone(rule) => &[],
+        Some(dissenters) if dissenters.len() < view.concluders(name).len() => dissenters,
+        _ => view.concluders(name),
     };
+    let others = overlapping(base, rule, earlier(context, others, rule).filter(may_disagree));
+    let rivals = others.chain([rule].into_iter().filter(may_disagree)).collect_vec();
     if rivals.is_empty() {
         return;
     }
@@ -171,7 +176,7 @@ fn disagreement(context: Context, view: View, rule: ItemId, name: NameId, found:
 
 fn overlap(context: Context, view: View, rule: ItemId, name: NameId, all: &[NameId], found: &mut Vec<Diagnostic>) {
     let base = context.base;
-    let rivals = earlier(context, view.concluders(name), rule).collect_vec();
+    let rivals = overlapping(base, rule, earlier(context, view.concluders(name), rule)).collect_vec();
     let agree = |rival| {
         And(
             And(Holds(rule), Holds(<[ItemId]>::first(rival).copied().unwrap_or(rule))),
@@ -189,6 +194,13 @@ fn earlier<'a>(context: Context<'a>, rules: &'a [ItemId], rule: ItemId) -> impl 
     let earlier =
         rules.iter().copied().take_while(move |&other| context.base.position(other) < context.base.position(rule));
     earlier.filter(move |other| context.base.item(*other).as_rule().is_some() && !context.dead.contains_key(other))
+}
+
+/// Without the rules whose plain tests exclude those of this one.
+fn overlapping(base: &RuleBase, rule: ItemId, others: impl Iterator<Item = ItemId>) -> impl Iterator<Item = ItemId> {
+    let bounds_of = |id| bounds(base, base.item(id), |_| false);
+    let own = LazyCell::new(move || bounds_of(rule));
+    others.filter(move |&other| !are_apart(&own, &bounds_of(other)))
 }
 
 fn roots(base: &RuleBase, rule: ItemId, rivals: &[ItemId], name: NameId) -> Vec<Vertex> {

@@ -6,5 +6,6 @@ mod bad_input;
 mod brute_force;
 mod faults;
 mod feel;
+mod large;
 mod models;
 mod support;

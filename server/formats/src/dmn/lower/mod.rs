@@ -25,7 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::inputs::Inputs;
 use self::scope::Scope;
 use self::survey::{Evidence, Survey};
-use super::feel::{Expr, Kind};
+use super::feel::{Expr, HitPolicy, Kind};
 use super::mentions::Spellings;
 use super::read::Graph;
 use super::table::Table;
@@ -80,6 +80,14 @@ pub fn lower(graph: &Graph, test_files: Vec<Text>) -> Lowered {
     }
     let mut lowered = Lowered { spellings: lowering.spellings(), ..lowering.lowered };
     lowered.base.dialect.silenced = SILENCED.into();
+    // Where every verdict of a check would be withheld, its proofs are spared.
+    let has = |policy| graph.tables.iter().any(|table| table.hit() == policy);
+    lowered.base.dialect.silenced.extend((!has(HitPolicy::Any)).then_some(Code::RedundantRule));
+    lowered
+        .base
+        .dialect
+        .silenced
+        .extend((!has(HitPolicy::Any) && !has(HitPolicy::Unique)).then_some(Code::Contradiction));
     lowered.base.dialect.rules_clash_whole = true;
     lowered.base.commit();
     lowered
