@@ -2,7 +2,7 @@
 
 use rulelens_engine::{Facts, Logic, connective};
 use rulelens_model::graph::{Edge, Graph, Point, PointId};
-use rulelens_model::{ItemId, NodeId, RuleBase, Span};
+use rulelens_model::{Expr, Item, ItemId, NodeId, RuleBase, Span};
 
 use super::region::{End, gate};
 use crate::Rules;
@@ -123,7 +123,11 @@ impl Goal {
             Self::Leads { from, class } => format!("{} leads to {}", name(from), name(class)),
             Self::Edge(edge) => {
                 let to = graph.links()[edge.link as usize].to;
-                format!("a path goes from {} to {} in {}", name(edge.from), name(to), rule())
+                match unconditional(rules.source().base(), graph, edge.from).map(Item::follows) {
+                    Some(Some(_)) => format!("the last `else` gives {} in {}", name(to), rule()),
+                    Some(None) => format!("{} is worked out in {}", name(to), rule()),
+                    None => format!("a path goes from {} to {} in {}", name(edge.from), name(to), rule()),
+                }
             }
             Self::Decides(leaf, way) => format!("{} decides {} by being {way}", name(leaf), rule()),
         }
@@ -135,6 +139,13 @@ fn node_of(graph: &Graph, part: PointId) -> NodeId {
         Point::Part(_, node, _) => *node,
         _ => unreachable!("only a part takes the output of a part that is no whole condition"),
     }
+}
+
+/// The rule, if the point is the condition that a format gives to a formula because it has none.
+fn unconditional<'b>(base: &'b RuleBase, graph: &Graph, point: PointId) -> Option<&'b Item> {
+    let Point::Part(id, node, _) = *graph.point(point) else { return None };
+    Some(base.item(id))
+        .filter(|item| base.dialect.structural.contains(&id) && item.nodes[node].expr == Expr::Bool(true))
 }
 
 fn name(rules: &dyn Rules, graph: &Graph, point: PointId) -> String {
