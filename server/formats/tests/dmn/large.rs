@@ -1,4 +1,4 @@
-//! Tables so large that their gaps are sought cell by cell.
+//! Tables so large that they are worked on in parts.
 
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
@@ -42,4 +42,13 @@ fn any_other_text_is_in_some_cell() {
 fn a_column_may_be_a_formula() {
     assert_eq!(tariff("UNIQUE", "x + 1", &[], true).faults(), [""; 0]);
     assert_eq!(tariff("UNIQUE", "x + 1", &[(7, 7)], true).faults(), ["missing-rule d"]);
+}
+
+#[test]
+fn hits_far_apart_are_collected_in_their_order() {
+    let rows = (0..600).map(|row| format!("{} => {row}", row % 280)).join("\n");
+    for (policy, expected) in [("COLLECT", ["[7, 287, 567]", "[]"]), ("COLLECT+SUM", ["861", "null"])] {
+        let model = Model::new(CAMUNDA, &[decision("d", &[], &table(policy, &format!("x => r\n{rows}")))]);
+        assert_eq!(model.run("{\"x\": 7}\n{\"x\": -1}", "d"), expected);
+    }
 }

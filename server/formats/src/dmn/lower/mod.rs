@@ -6,6 +6,7 @@
 mod cells;
 mod conditions;
 mod decisions;
+mod hits;
 mod inputs;
 mod resolve;
 mod rows;

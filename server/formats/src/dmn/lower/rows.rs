@@ -1,11 +1,9 @@
-//! One rule for each row, and what the hit policy makes of them.
+//! One rule for each row, and the result of a table in which one row counts.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rulelens_model::{
-    Block, Code, Diagnostic, Item, ItemId, ItemKind, NameId, Nodes, Role, Rule, Span, Subject, Value, message,
-};
+use rulelens_model::{Block, Item, ItemId, ItemKind, NameId, Nodes, Role, Rule, Span, Value};
 use rustc_hash::FxHashMap;
 
 use super::cells::Tests;
@@ -13,15 +11,14 @@ use super::decisions::Title;
 use super::term::Term;
 use super::values::{conclusion, foreign};
 use super::{Lowering, RowOf};
-use crate::dmn::feel::{Aggregation, Expr, HitPolicy, Kind, Val};
-use crate::dmn::refine::{related_row, removal};
+use crate::dmn::feel::{Expr, HitPolicy, Kind, Val};
 use crate::dmn::table::Table;
 
 /// A table whose cells are resolved, column by column.
-struct Grid<'t> {
-    table: &'t Arc<Table>,
+pub(super) struct Grid<'t> {
+    pub table: &'t Arc<Table>,
     tests: Vec<Tests>,
-    results: Vec<Vec<Expr>>,
+    pub results: Vec<Vec<Expr>>,
     /// The first row with each combination of tests and values.
     seen: FxHashMap<(Vec<Option<Term>>, Vec<Term>), ItemId>,
 }
@@ -34,7 +31,7 @@ struct Output {
 }
 
 impl Grid<'_> {
-    fn outputs(&self, row: usize) -> impl Iterator<Item = &Expr> {
+    pub fn outputs(&self, row: usize) -> impl Iterator<Item = &Expr> {
         self.results.iter().map(move |column| &column[row])
     }
 
@@ -155,57 +152,13 @@ impl Lowering<'_> {
         }
     }
 
-    /// Each row concludes a name of its own, since the result keeps the order of the rows and their repeats.
-    fn multiple_hits(&mut self, mut grid: Grid, title: &Title) -> Expr {
-        use Aggregation::{Max, Min, Sum};
-        let table = grid.table;
-        let default = self.resolve_whole(&table.default());
-        let is_folded = matches!(table.hit(), HitPolicy::Collect(Some(Sum | Min | Max)))
-            && table.outputs.len() == 1
-            && default.is_null();
-        let mut parts = Vec::new();
-        for (row, written) in table.rows.iter().enumerate() {
-            let name = self.fresh(&table.row_label(row));
-            self.declare(name, Role::Hypothesis, None, None);
-            let constants: Option<Val> = grid.outputs(row).map(|value| value.as_literal().cloned()).collect();
-            let mut values = grid.outputs(row).map(|value| self.value(value)).collect_vec();
-            let value = match constants.and_then(|list| list.to_model()) {
-                _ if is_folded => values.remove(0),
-                Some(list) => Term::Constant(list),
-                None => Term::Apply(
-                    foreign("outputs".into(), |all| Ok(all.iter().copied().map(Val::from).collect())),
-                    values,
-                ),
-            };
-            let span = written.results.first().map_or(written.head, |cell| cell.span);
-            let id = self.row(&mut grid, row, &[(name, value, span)], Block::Outside);
-            self.report_repeat(id);
-            parts.push(Term::Name(name));
-        }
-        let policy = table.policy.clone();
-        let gather = foreign(format!("{} of {}", policy.hit, table.label), move |operands| {
-            let mut rows = operands.iter().copied().map(Val::from).collect_vec();
-            let default = if is_folded { Val::Null } else { rows.pop().unwrap_or_default() };
-            Ok(policy.result(&rows, default).into())
-        });
-        // Sums of pairs have few values, so they stay exact where all combinations of the rows would be too many.
-        while is_folded && parts.len() > 2 {
-            parts = parts.chunks(2).map(|pair| Term::Apply(gather.clone(), pair.to_vec())).collect();
-        }
-        parts.extend((!is_folded).then(|| self.value(&default)));
-        let kind = match table.hit() {
-            _ if !default.is_null() => None,
-            HitPolicy::Collect(Some(Min | Max)) => self.common_kind(grid.results.iter().flatten()),
-            HitPolicy::Collect(Some(_)) => Some(Kind::Number),
-            hit => (!hit.is_single()).then_some(Kind::List),
-        };
-        let name = self.fresh(&title.text);
-        self.declare(name, title.role, kind, Some(title.span));
-        self.rule(name, &Term::Bool(true), &Term::Apply(gather, parts), Block::Outside);
-        self.operand(name)
-    }
-
-    fn row(&mut self, grid: &mut Grid, index: usize, given: &[(NameId, Term, Span)], block: Block) -> ItemId {
+    pub(super) fn row(
+        &mut self,
+        grid: &mut Grid,
+        index: usize,
+        given: &[(NameId, Term, Span)],
+        block: Block,
+    ) -> ItemId {
         let (row, mut nodes) = (&grid.table.rows[index], Nodes::default());
         let tests = grid.tests.iter().map(|column| column.conditions[index].clone()).collect_vec();
         let cells =
@@ -224,16 +177,5 @@ impl Lowering<'_> {
             .rows
             .insert(id, RowOf { table: grid.table.clone(), index, repeats: (first != id).then_some(first) });
         id
-    }
-
-    /// Removing a repeated row changes a list or a sum, so no check finds it redundant, and no bulk fix removes it.
-    fn report_repeat(&mut self, id: ItemId) {
-        let row = &self.lowered.rows[&id];
-        let Some(first) = row.repeats.filter(|_| row.table.span.anchor == 0) else { return };
-        let message = message![id, " is a duplicate of ", first, ", so its outputs are collected twice"];
-        let mut diagnostic = Diagnostic::new(Code::RedundantRule, Subject::Item(id), row.head(), message);
-        diagnostic.related.push(related_row(first, &self.lowered.rows[&first]));
-        diagnostic.fixes.push(removal(id, "duplicate", false));
-        self.lowered.diagnostics.push(diagnostic);
     }
 }
