@@ -73,7 +73,7 @@ function boxes(rowCount, columnCount) {
     all.push(...(cut > low ? [box.with(column, [low, cut]), box.with(column, [cut, high])] : [box]));
   }
   const kept = all.slice(next, -1);
-  const wider = kept.findLast((box) => box[0][1] < span);
+  const wider = kept.find((box) => box[0][1] < span);
   wider[0] = [wider[0][0], wider[0][1] + 1];
   return {
     inputs: times(columnCount, (column) => `x${column}`),
