@@ -1,4 +1,4 @@
-//! What the reader refuses. docs/language.md states each of these.
+//! What the reader refuses. docs/limits.md states each of these.
 
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 pub(crate) const MAX_STATEMENTS: usize = 1_000_000;
@@ -8,5 +8,5 @@ pub(crate) const MAX_IMPORT_DEPTH: usize = 200;
 pub(crate) const MAX_FILES: usize = 50_000;
 /// The nodes that `let` may add to one statement.
 pub(crate) const MAX_EXPANSION: usize = 50_000;
-/// The nodes of one `let`, times the statements that use it.
+/// The nodes of each `let`, times the statements that use it, over the whole rule base.
 pub(crate) const MAX_TOTAL_EXPANSION: usize = 10_000_000;

@@ -1,5 +1,6 @@
 //! Each `let`, lowered once. Its users refer to the result.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -18,15 +19,18 @@ use crate::token::sets::COMPARISONS;
 use crate::tree::{Form, Ref, Shape, Statement};
 
 #[derive(Clone, Default)]
-pub(crate) struct Lets(FxHashMap<NameId, Definition>);
+pub(crate) struct Lets {
+    definitions: FxHashMap<NameId, Definition>,
+    /// The one that adds most, while all together add too much. None that has nodes can be used then.
+    overused: Option<NameId>,
+}
 
 #[derive(Clone)]
 struct Definition {
     statement: Arc<Statement>,
     expansion: Outcome<Expansion>,
-    /// Known even when it is refused for being used too often.
+    /// The nodes that each use adds.
     size: usize,
-    is_overused: bool,
 }
 
 #[derive(Clone)]
@@ -37,7 +41,8 @@ pub(super) struct Expansion {
 
 impl Lets {
     pub(super) fn expansion(&self, name: NameId) -> Outcome<&Expansion> {
-        self.0.get(&name).and_then(|definition| definition.expansion.as_ref().ok()).ok_or(Stop::Silent)
+        let usable = self.definitions.get(&name).filter(|definition| self.overused.is_none() || definition.size == 0);
+        usable.and_then(|definition| definition.expansion.as_ref().ok()).ok_or(Stop::Silent)
     }
 
     pub(super) fn root(&self, name: NameId) -> (&Drafts, DraftId) {
@@ -46,7 +51,11 @@ impl Lets {
     }
 
     pub(super) fn stop(&self, name: NameId) -> Option<Stop> {
-        self.0.get(&name)?.expansion.as_ref().err().cloned()
+        match self.definitions.get(&name)? {
+            Definition { expansion: Err(stop), .. } => Some(stop.clone()),
+            Definition { statement, .. } if self.overused == Some(name) => Some(overuse_fault(statement).into()),
+            _ => self.expansion(name).err(),
+        }
     }
 
     /// The word that a `let` is just another name for; otherwise the word itself.
@@ -58,24 +67,21 @@ impl Lets {
     }
 
     pub fn names(&self) -> impl Iterator<Item = NameId> {
-        self.0.keys().copied()
+        self.definitions.keys().copied()
     }
 
     pub fn statement(&self, name: NameId) -> Option<&Statement> {
-        self.0.get(&name).map(|definition| &*definition.statement)
-    }
-
-    /// Whether the number of its users has crossed the limit, in either direction.
-    pub fn has_crossed_limit(&self, name: NameId, names: &Names) -> bool {
-        self.0.get(&name).is_some_and(|it| it.is_overused != is_overused(it.size, name, names))
+        self.definitions.get(&name).map(|definition| &*definition.statement)
     }
 
     pub fn remove(&mut self, name: NameId) {
-        self.0.remove(&name);
+        self.definitions.remove(&name);
     }
 
     /// Lowers these again, each after those that it uses. Every `let` that uses one of them must be among them.
-    pub fn define(&mut self, definitions: Vec<(NameId, Arc<Statement>)>, base: &RuleBase, names: &Names) {
+    /// True if that bears on the users of all the others too.
+    pub fn define(&mut self, definitions: Vec<(NameId, Arc<Statement>)>, base: &RuleBase, names: &Names) -> bool {
+        let was_overused = self.overused.take();
         let mut graph = DiGraph::<(NameId, Arc<Statement>), ()>::new();
         let vertices: FxHashMap<_, _> = definitions.into_iter().map(|entry| (entry.0, graph.add_node(entry))).collect();
         for user in graph.node_indices() {
@@ -95,16 +101,15 @@ impl Lets {
                     (true, _) => Err(Stop::Silent),
                 };
                 let size = lowered.as_ref().ok().and_then(|it| Some(it.drafts.get(it.term.draft()?).size)).unwrap_or(0);
-                let is_overused = is_overused(size, *name, names);
-                let expansion = if is_overused { Err(overuse_fault(statement).into()) } else { lowered };
-                self.0.insert(*name, Definition { statement: statement.clone(), expansion, size, is_overused });
+                self.definitions.insert(*name, Definition { statement: statement.clone(), expansion: lowered, size });
             }
         }
+        let added = self.definitions.iter().map(|(&name, it)| (it.size * names.mentions_outside_lets(name), name));
+        if added.clone().map(|(nodes, _)| nodes).sum::<usize>() > MAX_TOTAL_EXPANSION {
+            self.overused = added.max_by_key(|&(nodes, name)| (nodes, Reverse(base.text(name)))).map(|(_, name)| name);
+        }
+        self.overused != was_overused
     }
-}
-
-fn is_overused(size: usize, name: NameId, names: &Names) -> bool {
-    size * names.mentions(name).len() > MAX_TOTAL_EXPANSION
 }
 
 fn lower(statement: &Statement, scope: Scope<'_>) -> Outcome<Expansion> {
@@ -131,8 +136,9 @@ fn cycle_fault<'a>(statement: &Statement, members: impl Iterator<Item = &'a str>
 }
 
 fn overuse_fault(statement: &Statement) -> Fault {
-    let complaint =
-        format!("adds more than {MAX_TOTAL_EXPANSION} terms over all its uses. Conclude it with a rule instead");
+    let complaint = format!(
+        "is used so often that `let` adds more than {MAX_TOTAL_EXPANSION} terms in all. Conclude it with a rule instead"
+    );
     fault_at_name(statement, &complaint)
 }
 

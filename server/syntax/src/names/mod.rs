@@ -41,6 +41,7 @@ struct Uses {
     /// In source order, once settled. The first counts.
     definers: SmallVec<[Definer; 1]>,
     mentions: SmallVec<[Anchor; 4]>,
+    mentions_in_lets: usize,
 }
 
 /// A declaration or `let`.
@@ -102,6 +103,10 @@ impl Names {
         &self.uses[name].mentions
     }
 
+    pub fn mentions_outside_lets(&self, name: NameId) -> usize {
+        self.uses[name].mentions.len() - self.uses[name].mentions_in_lets
+    }
+
     pub fn mentioned(&self) -> impl Iterator<Item = NameId> {
         self.uses.iter().filter(|(_, uses)| !uses.mentions.is_empty()).map(|(name, _)| name)
     }
@@ -111,19 +116,22 @@ impl Names {
         self.claims.get(claim).map_or(&[], SmallVec::as_slice)
     }
 
-    /// Records that a statement came, went or changed. Gives the words that it has gained or lost.
-    pub fn replace(
-        &mut self,
-        anchor: Anchor,
-        [old, new]: [Option<&Statement>; 2],
-        base: &mut RuleBase,
-    ) -> SmallVec<[NameId; 8]> {
-        let [old_words, mut new_words] = [old, new].map(|statement| words(statement, base));
-        let lacks = |words: &[NameId], word: &NameId| words.binary_search(word).is_err();
-        let lost: SmallVec<[NameId; 8]> = old_words.iter().copied().filter(|word| lacks(&new_words, word)).collect();
-        new_words.retain(|word| lacks(&old_words, word));
-        lost.iter().for_each(|&word| _ = self.pending.lost_mentions.entry(word).or_default().insert(anchor));
-        new_words.iter().for_each(|&word| self.uses[word].mentions.push(anchor));
+    /// Records that a statement came, went or changed.
+    pub fn replace(&mut self, anchor: Anchor, [old, new]: [Option<&Statement>; 2], base: &mut RuleBase) {
+        let [old_words, new_words] = [old, new].map(|statement| words(statement, base));
+        let [was_let, is_let] = [old, new].map(|statement| statement.is_some_and(|it| it.head() == Head::Let));
+        for &word in &old_words {
+            self.uses[word].mentions_in_lets -= usize::from(was_let);
+            if new_words.binary_search(&word).is_err() {
+                self.pending.lost_mentions.entry(word).or_default().insert(anchor);
+            }
+        }
+        for &word in &new_words {
+            self.uses[word].mentions_in_lets += usize::from(is_let);
+            if old_words.binary_search(&word).is_err() {
+                self.uses[word].mentions.push(anchor);
+            }
+        }
 
         let [old_votes, new_votes] =
             [old, new].map(|statement| statement.map(|it| votes(it, base)).unwrap_or_default());
@@ -137,8 +145,6 @@ impl Names {
         if let Some(new) = new {
             self.record(anchor, new, base);
         }
-        new_words.extend(lost);
-        new_words
     }
 
     fn retract(&mut self, anchor: Anchor, statement: &Statement, base: &mut RuleBase) {

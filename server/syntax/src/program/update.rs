@@ -20,10 +20,6 @@ pub(super) struct Work {
     pub names: Vec<NameId>,
     /// Files changed places, so that even an unchanged item has other neighbours.
     pub is_reordered: bool,
-    /// Words whose users must be lowered again.
-    words: Vec<NameId>,
-    /// Words that statements gained or lost.
-    recounted: Vec<NameId>,
 }
 
 impl Program {
@@ -114,8 +110,7 @@ impl Program {
             None => self.entries.remove(&anchor),
         };
         let statements = [old.as_ref().map(|old| &*old.statement), new.as_deref()];
-        let words = self.names.replace(anchor, statements, &mut self.base);
-        work.recounted.extend(words.into_iter().filter(|&word| *self.names.meaning(word) == Meaning::Let));
+        self.names.replace(anchor, statements, &mut self.base);
         if new.as_deref().is_some_and(Statement::may_have_directives) {
             self.with_directives.insert(anchor);
         } else if old.is_some() {
@@ -143,16 +138,16 @@ impl Program {
         };
         let is_rewritten =
             |&name: &NameId| definition(name).map(|(_, new)| new.code()) != lets.statement(name).map(Statement::code);
-        work.words.extend(settled.redefined.iter().copied().filter(is_rewritten));
-        work.words.extend(work.recounted.iter().filter(|&&name| lets.has_crossed_limit(name, names)));
-        work.words.extend(&settled.changed);
+        // Their users must be lowered again.
+        let mut words: Vec<NameId> = settled.redefined.iter().copied().filter(is_rewritten).collect();
+        words.extend(&settled.changed);
         work.statements.extend(settled.rivals);
         work.names.extend(settled.changed.into_iter().chain(settled.redefined));
 
         let mut seen = FxHashSet::default();
         let mut definitions: Vec<(NameId, Arc<Statement>)> = Vec::new();
         let mut users = FxHashSet::default();
-        while let Some(word) = work.words.pop() {
+        while let Some(word) = words.pop() {
             if !seen.insert(word) {
                 continue;
             }
@@ -161,11 +156,13 @@ impl Program {
             for &anchor in names.mentions(word).iter().filter(|&&anchor| users.insert(anchor)) {
                 let statement = &entries[&anchor].statement;
                 if statement.head() == Head::Let {
-                    work.words.extend(statement.targets().filter_map(|name| base.lookup(&statement.spelling(name))));
+                    words.extend(statement.targets().filter_map(|name| base.lookup(&statement.spelling(name))));
                 }
             }
         }
         work.statements.extend(users);
-        lets.define(definitions, base, names);
+        if lets.define(definitions, base, names) {
+            work.statements.extend(lets.names().flat_map(|name| names.mentions(name)));
+        }
     }
 }

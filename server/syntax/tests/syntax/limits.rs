@@ -62,14 +62,23 @@ fn lets_may_be_long_chains_but_may_not_explode() {
 }
 
 #[test]
-fn a_large_let_may_not_be_used_too_often() {
+fn large_lets_may_not_be_used_too_often_under_any_names() {
     let doubled = (1..=14).map(|level| format!("let v{level} = v{0} + v{0}\n", level - 1)).join("");
-    let errors =
-        errors(&Program::from_text(&format!("finding v0: int\n{doubled}{}", "if v14 > 0 then x\n".repeat(400))));
-    assert_eq!(
-        errors,
-        ["type-error «v14» `v14` adds more than 10000000 terms over all its uses. Conclude it with a rule instead"]
-    );
+    let start = format!("finding v0: int\n{doubled}let alias = v14\nlet other = v14 + 1\nif v14 > 0 then x\n");
+    let uses = ["if alias > 0 then x\n".repeat(200), "if other > 0 then x\n".repeat(150)].concat();
+    let mut program = Program::from_text(&start);
+    let (root, whole) = (program.root().clone(), items(&program));
+
+    program.edit(&root, start.len()..start.len(), &uses);
+    program.update(reader(&[("", ""); 0]));
+    let refusal = "type-error «alias» `alias` is used so often that `let` adds more than 10000000 terms in all. \
+        Conclude it with a rule instead";
+    assert_eq!(errors(&program), [refusal]);
+    assert_eq!(items(&program), items(&Program::from_text(&(start.clone() + &uses))));
+
+    program.edit(&root, start.len()..usize::MAX, "");
+    program.update(reader(&[("", ""); 0]));
+    assert_eq!((errors(&program), items(&program)), (vec![], whole));
 }
 
 #[test]
