@@ -12,6 +12,9 @@ use crate::files::{Files, ReadFile};
 
 /// Importing a file many times over multiplies its features.
 const MAX_FEATURES: usize = 1_000_000;
+/// It multiplies its constraints and attributes too, and each alias lengthens every name under it.
+const MAX_WRITTEN_OUT_BYTES: usize = 64 << 20;
+const MAX_IMPORT_DEPTH: usize = 200;
 
 /// One use of a file. A file that is imported under two aliases has two.
 pub struct Instance {
@@ -59,13 +62,14 @@ impl Composition {
         }
         let documents = std::mem::take(&mut whole.documents);
         whole.instances.push(Instance { document: 0, prefix: String::new(), mount: None });
-        let mut next = 0;
-        while let Some(index) = whole.instances.get(next).map(|instance| instance.document) {
-            if whole.features.len() + documents[index].features.len() > MAX_FEATURES {
-                let message = format!("with its imports, this model has more than {MAX_FEATURES} features");
-                whole.fail(Code::SyntaxError, Span::default(), message);
-                whole.is_tree_broken = true;
-                whole.instances.truncate(next);
+        let (mut next, mut bytes) = (0, 0);
+        while let Some(&Instance { document: index, ref prefix, .. }) = whole.instances.get(next) {
+            let Document { features, imports, .. } = &documents[index];
+            bytes += files.text(index).len() + prefix.len() * (features.len() + imports.len());
+            if let Some(excess) = whole.excess(next, features.len(), bytes) {
+                let root = documents[0].features.first().map(|root| root.name.span).unwrap_or_default();
+                whole = Self { errors: whole.errors, is_tree_broken: true, ..Self::default() };
+                whole.fail(Code::SyntaxError, root, excess);
                 break;
             }
             let placed = whole.graft(next, &documents[index]);
@@ -82,6 +86,18 @@ impl Composition {
     /// A feature, its parent, and so on up to the root.
     pub fn lineage(&self, feature: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(feature), |&feature| self.parent(feature))
+    }
+
+    /// The limit that an instance would take the model past.
+    fn excess(&self, instance: usize, features: usize, bytes: usize) -> Option<String> {
+        if self.features.len() + features > MAX_FEATURES {
+            Some(format!("with its imports, this model has more than {MAX_FEATURES} features"))
+        } else if bytes > MAX_WRITTEN_OUT_BYTES {
+            Some(format!("with each import written out, this model is larger than {} MB", MAX_WRITTEN_OUT_BYTES >> 20))
+        } else {
+            let is_too_deep = self.importers(instance).count() > MAX_IMPORT_DEPTH + 1;
+            is_too_deep.then(|| format!("this model's imports are nested more than {MAX_IMPORT_DEPTH} deep"))
+        }
     }
 
     /// Adds the features and groups of an instance, and tells where each feature went.
@@ -124,7 +140,7 @@ impl Composition {
             let (code, span, message) = match aliases.get(alias) {
                 None => (Code::DanglingCondition, span, format!("nothing is imported as `{alias}`")),
                 Some((_, None)) => continue,
-                Some(&(import, Some(target))) if self.is_within(instance, target) => {
+                Some(&(import, Some(target))) if self.importers(instance).any(|it| it.document == target) => {
                     (Code::SyntaxError, import, format!("`{alias}` imports this file in turn, so the tree has no end"))
                 }
                 Some(&(_, Some(target))) => match documents[target].features.first().map(|root| &root.name.text) {
@@ -146,9 +162,9 @@ impl Composition {
         }
     }
 
-    fn is_within(&self, instance: usize, document: usize) -> bool {
-        let importer = |&instance: &usize| self.instances[instance].mount.map(|(importer, _)| importer);
-        std::iter::successors(Some(instance), importer).any(|instance| self.instances[instance].document == document)
+    /// An instance, the one that imports it, and so on up to the root.
+    fn importers(&self, instance: usize) -> impl Iterator<Item = &Instance> {
+        std::iter::successors(Some(&self.instances[instance]), |it| Some(&self.instances[it.mount?.0]))
     }
 
     fn fail(&mut self, code: Code, span: Span, message: String) {

@@ -62,9 +62,10 @@ impl FeatureModel {
 
     fn respell(&self, within: Span, from: &str, to: &str) -> Option<TextEdit> {
         let mut span = self.files.find(within, from)?;
-        let is_quoted = self.files.text(span.anchor as usize)[..span.start as usize].ends_with('"');
-        if is_quoted {
-            (span.start, span.end) = (span.start - 1, span.end + 1);
+        let (text, marks) = (self.files.text(span.anchor as usize), ['"', '“', '”', '„']);
+        let quoted = text[..span.start as usize].strip_suffix(marks).zip(text[span.end as usize..].strip_prefix(marks));
+        if let Some((before, after)) = quoted {
+            (span.start, span.end) = (before.len() as u32, (text.len() - after.len()) as u32);
         }
         let quote = |name: &str| if parse::is_plain_name(name) { name.to_string() } else { format!("\"{name}\"") };
         Some(TextEdit { place: self.files.locate(span)?, text: to.split('.').map(quote).join(".") })

@@ -7,6 +7,8 @@ use super::resolve::{Referent, Unusable};
 use super::{Lowering, implied};
 use crate::uvl::document::{Aggregate, Reference};
 
+const MAX_SUMMANDS: usize = 500_000;
+
 impl Lowering<'_> {
     pub(super) fn aggregate(
         &mut self,
@@ -14,8 +16,16 @@ impl Lowering<'_> {
         prefix: &str,
         nodes: &mut Nodes,
     ) -> Result<NodeId, Unusable> {
-        let mut amounts = Vec::new();
+        if self.summands > MAX_SUMMANDS {
+            return Err(Unusable);
+        }
         let (attribute, holders) = self.aggregated(arguments, prefix)?;
+        self.summands += holders.len();
+        if self.summands > MAX_SUMMANDS {
+            let message = format!("with this, `sum` and `avg` add up more than {MAX_SUMMANDS} attributes in all");
+            return Err(self.type_error(span, message));
+        }
+        let mut amounts = Vec::new();
         for holder in holders {
             let amount = self.attribute(holder, &attribute.text, attribute.span)?;
             if amount.as_number().is_none() {

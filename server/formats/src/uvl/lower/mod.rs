@@ -35,6 +35,8 @@ struct Lowering<'a> {
     errors: Vec<Diagnostic>,
     removable: FxHashSet<ItemId>,
     item_count: u64,
+    /// The attributes that `sum` and `avg` have been written out to.
+    summands: usize,
     is_tree_broken: bool,
 }
 
@@ -48,6 +50,7 @@ pub fn lower(whole: &Composition) -> Lowered {
         errors: whole.errors.clone(),
         removable: FxHashSet::default(),
         item_count: 0,
+        summands: 0,
         is_tree_broken: whole.is_tree_broken,
     };
     lowering.declare_features();

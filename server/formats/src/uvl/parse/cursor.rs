@@ -1,8 +1,10 @@
 //! Reading the tokens of one line.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rulelens_model::{Code, Diagnostic, Number, Span, Subject};
+use unicode_normalization::UnicodeNormalization;
 
 use super::token::{Lexeme, Token};
 use crate::uvl::document::{Bounds, Reference};
@@ -10,10 +12,22 @@ use crate::uvl::document::{Bounds, Reference};
 /// Brackets and `!` may nest this deep.
 const MAX_NESTING: usize = 200;
 
+const QUOTATION_MARKS: [char; 8] = ['"', '“', '”', '„', '\'', '‘', '’', '‚'];
+
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 pub fn syntax_error(span: Span, message: impl Into<String>) -> Box<Diagnostic> {
     Box::new(Diagnostic::new(Code::SyntaxError, Subject::None, span, message.into()))
+}
+
+fn unquote(token: &str) -> &str {
+    token.strip_prefix(QUOTATION_MARKS).and_then(|rest| rest.strip_suffix(QUOTATION_MARKS)).unwrap_or(token)
+}
+
+/// Texts that look the same are the same, however their accents and spaces are stored.
+fn spelling(text: &str) -> Cow<'_, str> {
+    let plain = |letter| if matches!(letter, '\u{A0}' | '\u{202F}') { ' ' } else { letter };
+    if text.is_ascii() { text.into() } else { text.nfc().map(plain).collect() }
 }
 
 pub struct Cursor<'a> {
@@ -49,9 +63,8 @@ impl<'a> Cursor<'a> {
         word
     }
 
-    pub fn take_unquoted(&mut self) -> &'a str {
-        let quoted = self.take();
-        &quoted[1..quoted.len() - 1]
+    pub fn take_unquoted(&mut self) -> Cow<'a, str> {
+        spelling(unquote(self.take()))
     }
 
     pub fn eat(&mut self, token: Token) -> bool {
@@ -75,10 +88,11 @@ impl<'a> Cursor<'a> {
     pub fn unexpected(&self, expected: &str) -> Box<Diagnostic> {
         let message = match self.word() {
             "" => format!("expected {expected}, but the line ends here"),
-            word if word.starts_with(['"', '\'']) && self.peek() == Some(Token::Unknown) => {
+            word if word.starts_with(QUOTATION_MARKS) && self.peek() == Some(Token::Unknown) => {
                 "this quotation mark is not closed on its line".into()
             }
             word if word.starts_with("/*") => "this comment is never closed with `*/`".into(),
+            "–" | "—" => format!("expected {expected}, but found a dash; write `-`"),
             "=" => format!("expected {expected}, but found `=`; UVL writes `==` for equality and `=>` for implies"),
             word => format!("expected {expected}, but found `{word:.40}`"),
         };
@@ -124,10 +138,10 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    pub fn name(&mut self, what: &str) -> Parsed<&'a str> {
+    pub fn name(&mut self, what: &str) -> Parsed<Cow<'a, str>> {
         match self.peek() {
-            Some(Token::Word) => Ok(self.take()),
-            Some(Token::Quoted) if self.word().len() > 2 => Ok(self.take_unquoted()),
+            Some(Token::Word) => Ok(spelling(self.take())),
+            Some(Token::Quoted) if !unquote(self.word()).is_empty() => Ok(self.take_unquoted()),
             Some(Token::Number) => {
                 Err(self.unexpected(&format!("{what} (in double quotes if it starts with a digit)")))
             }
@@ -140,7 +154,7 @@ impl<'a> Cursor<'a> {
         let (mut text, mut last_dot) = (self.name(what)?.to_string(), None);
         while self.eat(Token::Dot) {
             last_dot = Some(text.len());
-            text.extend([".", self.name("a name after the dot")?]);
+            text.extend([".", &self.name("a name after the dot")?]);
         }
         Ok(Reference { text, last_dot, span: self.since(start) })
     }

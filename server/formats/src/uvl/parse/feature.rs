@@ -85,7 +85,7 @@ fn attributes(cursor: &mut Cursor, constraints: &mut Vec<Constraint>) -> Parsed<
 fn value(cursor: &mut Cursor, constraints: &mut Vec<Constraint>) -> Parsed<Option<Value>> {
     match cursor.peek() {
         Some(Token::Number | Token::Minus) => Ok(Some(Value::Number(cursor.number()?))),
-        Some(Token::String | Token::Quoted) => Ok(Some(cursor.take_unquoted().into())),
+        Some(Token::String | Token::Quoted) => Ok(Some(Value::from(&*cursor.take_unquoted()))),
         _ if cursor.eat_keyword("true") => Ok(Some(Value::TRUE)),
         _ if cursor.eat_keyword("false") => Ok(Some(Value::FALSE)),
         _ if cursor.eat(Token::OpenBrace) => attributes(cursor, constraints).map(|_| None),

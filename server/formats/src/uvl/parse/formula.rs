@@ -84,7 +84,7 @@ impl Formula {
             }
             Some(Token::OpenParen) => return self.parenthesised(cursor),
             Some(Token::Number | Token::Minus) => Term::Constant(Value::Number(cursor.number()?)),
-            Some(Token::String) => Term::Constant(cursor.take_unquoted().into()),
+            Some(Token::String) => Term::Constant(Value::from(&*cursor.take_unquoted())),
             Some(Token::Word) if cursor.ahead(1) == Some(Token::OpenParen) => self.call(cursor)?,
             Some(Token::And | Token::Or) => return Err(cursor.unexpected("a feature (UVL writes `&` and `|` singly)")),
             _ => Term::Selected(cursor.reference("a feature")?),

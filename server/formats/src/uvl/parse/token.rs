@@ -5,16 +5,16 @@ use std::ops::Range;
 use logos::Logos;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\x0c\u{a0}\u{feff}]+")]
+#[logos(skip r"[\s\u{feff}\u{200b}\u{2060}&&[^\r\n]]+")]
 #[logos(skip(r"//[^\r\n]*", allow_greedy = true))]
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
 #[rustfmt::skip]
 pub enum Token {
     #[regex(r"\r\n?|\n")] LineBreak,
     /// Keywords are words too: published models have features named `Type` and `len`.
-    #[regex(r"[\p{XID_Start}_][\p{XID_Continue}#§%?\\';]*")] Word,
-    #[regex(r#""[^"\r\n]*""#)] Quoted,
-    #[regex(r"'[^'\r\n]*'")] String,
+    #[regex(r"[\p{XID_Start}_][\p{XID_Continue}#§%?\\'’;]*")] Word,
+    #[regex(r#""[^"\r\n]*""#)] #[regex(r#"[“”„][^“”„"\r\n]*[“”"]"#)] Quoted,
+    #[regex(r"'[^'\r\n]*'")] #[regex(r"[‘’‚][^‘’‚'\r\n]*[‘’']")] String,
     #[regex(r"[0-9]+|[0-9]*\.[0-9]+")] Number,
     #[token("(")] OpenParen,
     #[token(")")] CloseParen,
@@ -37,7 +37,7 @@ pub enum Token {
     #[token(">")] Greater,
     #[token(">=")] GreaterOrEqual,
     #[token("+")] Plus,
-    #[token("-")] Minus,
+    #[regex("-|−")] Minus,
     #[token("*")] Star,
     #[token("/")] Slash,
     Unknown,
