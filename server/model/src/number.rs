@@ -58,6 +58,13 @@ impl Number {
         Some(if mantissa.starts_with('-') { -&magnitude } else { magnitude })
     }
 
+    /// Whether it is only for its size that [`Self::parse`] refuses the text.
+    pub fn is_too_long(text: &str) -> bool {
+        text.contains(|letter: char| letter.is_ascii_digit())
+            && text.parse::<f64>().is_ok()
+            && Self::parse(text).is_none()
+    }
+
     /// `None` for a division by zero.
     pub fn checked_div(&self, divisor: &Self) -> Option<Self> {
         (*divisor != Self::ZERO).then(|| self.combine(divisor, Rational64::checked_div, |a, b| a / b))
@@ -297,6 +304,7 @@ mod tests {
     fn malformed_and_oversized_numbers_are_refused() {
         for text in ["", ".", "-", "1.2.3", "1_000", "--1", "1e", "1e99999", "NaN"] {
             assert_eq!(Number::parse(text), None, "{text}");
+            assert_eq!(Number::is_too_long(text), text == "1e99999", "{text}");
         }
     }
 }

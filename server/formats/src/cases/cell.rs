@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use rulelens_model::graph::Values;
-use rulelens_model::{Declaration, NameId, Number, Role, RuleBase, Type, Value, calendar, nearest};
+use rulelens_model::{Declaration, Expr, NameId, Number, Role, RuleBase, Type, Value, calendar, nearest};
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
 use super::date::{self, DateOrder};
 use super::number::NumberStyle;
-use super::vocabulary::{Ambiguous, Vocabulary};
+use super::vocabulary::{Ambiguous, Vocabulary, plain};
 use crate::dmn::from_json;
 
 pub(super) const NO_VALUE: &str = "-";
@@ -38,7 +38,7 @@ pub(super) struct Style {
 pub(super) struct CellReader {
     pub(super) name: NameId,
     pub(super) declaration: Declaration,
-    /// The values that it lists, or that rules conclude.
+    /// The values that it lists, that rules conclude or, for a finding that is text, that rules test.
     known: Option<Vocabulary<Value>>,
     is_computed: bool,
 }
@@ -56,6 +56,9 @@ impl CellReader {
                     .flat_map(|(value, notes)| notes.spellings.iter().map(move |it| (it.to_string(), value)));
                 let spellings = values.iter().map(|value| (value.to_string(), value)).chain(aliases);
                 Some(Vocabulary::new(spellings.map(|(word, value)| (word, value.clone()))))
+            }
+            Type::Text if declaration.role == Role::Finding => {
+                Some(Vocabulary::with_folding(tested_texts(base, name), plain))
             }
             Type::Text | Type::Any => Some(words(Values::of(base, name).iter().flatten().cloned().collect())),
             _ => None,
@@ -128,7 +131,8 @@ impl CellReader {
             }
             _ => SmallVec::<[&str; 1]>::from_buf([cell]),
         };
-        let mut values: CellValues = members.into_iter().map(|member| self.value(member, style)).try_collect()?;
+        let value = |member| self.value(member, style).map_err(|cause| failed_formula(member).unwrap_or(cause));
+        let mut values: CellValues = members.into_iter().map(value).try_collect()?;
         values.sort();
         values.dedup();
         Ok(values)
@@ -195,6 +199,22 @@ impl CellReader {
     }
 }
 
+fn tested_texts(base: &RuleBase, name: NameId) -> impl Iterator<Item = (String, Value)> {
+    let nodes = base.readers(name).iter().flat_map(|&item| base.item(item).nodes.iter());
+    let sets = nodes.filter_map(move |(_, node)| match &node.expr {
+        Expr::Test(tested, set) if *tested == name => Some(set),
+        _ => None,
+    });
+    let cuts = sets.flat_map(|set| set.intervals()).flat_map(|(low, high)| low.into_iter().chain(high));
+    cuts.map(|cut| (cut.value.to_string(), cut.value))
+}
+
+/// `#DIV/0!`, `#N/A` and their kin, in any language, and the `####` of a value that could not be shown.
+fn failed_formula(cell: &str) -> Option<String> {
+    let is_error = cell.starts_with('#') && (cell.ends_with(['!', '?', '#']) || cell == "#N/A");
+    is_error.then(|| format!("`{cell}` is a spreadsheet's error, not a value: mend the cell there"))
+}
+
 /// Text between double quotes, with JSON's escapes, is taken to the letter.
 pub(super) fn unquote(cell: &str) -> (Cow<'_, str>, bool) {
     let quoted = cell.starts_with('"').then(|| serde_json::from_str::<String>(cell).ok()).flatten();
@@ -203,7 +223,8 @@ pub(super) fn unquote(cell: &str) -> (Cow<'_, str>, bool) {
 
 fn yes_no(word: &str) -> Option<bool> {
     let is_any = |spellings: &[&str]| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(word.trim()));
-    is_any(&["1", "yes", "true", "x", "y", "1.0"])
-        .then_some(true)
-        .or_else(|| is_any(&["0", "no", "false", "n", "0.0"]).then_some(false))
+    // Spreadsheets save TRUE and FALSE in their own language.
+    let yes = ["1", "yes", "true", "x", "y", "1.0", "1,0", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"];
+    let no = ["0", "no", "false", "n", "0.0", "0,0", "falsch", "faux", "falso", "onwaar"];
+    is_any(&yes).then_some(true).or_else(|| is_any(&no).then_some(false))
 }

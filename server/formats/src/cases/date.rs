@@ -64,6 +64,9 @@ pub(super) fn parse(cell: &str, order: Option<DateOrder>) -> Result<Date, String
         }
         (Some(date), ..) | (_, Some(date), _) => Ok(date),
         (None, None, _) if cell.contains(':') => Err(format!("`{cell}` has a time of day: write dates as YYYY-MM-DD")),
+        (None, None, _) if cell.len() == 5 && cell.parse::<u32>().is_ok() => {
+            Err(format!("`{cell}` looks like a spreadsheet's day number: format the column as dates"))
+        }
         (None, None, _) => Err(format!("`{cell}` is not a date with a four-digit year: write dates as YYYY-MM-DD")),
     }
 }

@@ -11,7 +11,7 @@ use super::Fault;
 use super::cell::{CellReader, Expected, Style, unquote};
 use super::chunk::{Chunk, Mask, insert, lanes};
 use super::grouping::{Grid, Groups};
-use super::header::{Column, Headings, Meaning, NOT_UTF8};
+use super::header::{Column, Headings, MAX_COLUMNS, Meaning, NOT_UTF8, too_many_columns};
 use super::vocabulary::fold;
 
 /// The cases of one chunk. The case in lane `i` has bit `i` of each mask.
@@ -88,6 +88,10 @@ impl Decoder<'_> {
                 BTreeMap::new()
             });
             for (key, value) in self.spread(object) {
+                if places.len() == MAX_COLUMNS && !places.contains_key(&key) {
+                    rows.faults.push((lane, too_many_columns()));
+                    break;
+                }
                 let place = places.entry(key).or_insert_with_key(|key| {
                     let column = self.headings.column(key)?;
                     let spelling = (column.meaning == Meaning::Ignored).then(|| key.clone());
@@ -144,11 +148,14 @@ impl Decoder<'_> {
     /// The rows with a key that is a near miss of a name that they lack, though other rows may have it.
     fn misspelt_keys(&self, columns: &[Column], filled: &[Mask]) -> Vec<(usize, Fault)> {
         let mut faults = Vec::new();
-        for (column, mask) in columns.iter().zip(filled).filter(|(column, _)| column.meaning == Meaning::Ignored) {
+        let (unknown, known): (Vec<_>, Vec<_>) =
+            columns.iter().zip(filled).partition(|(column, _)| column.meaning == Meaning::Ignored);
+        for same_rows in unknown.into_iter().sorted_by_key(|(_, mask)| *mask).collect_vec().chunk_by(|a, b| a.1 == b.1)
+        {
+            let mask = same_rows[0].1;
             let is_alongside = |other: &Mask| mask.iter().zip(other).all(|(own, other)| own & !other == 0);
-            let alongside = columns.iter().zip(filled).filter(|(_, other)| is_alongside(other));
-            let present = alongside.map(|(other, _)| other.meaning).collect();
-            if let Some(fault) = self.headings.near_miss(&column.heading, &present) {
+            let present = known.iter().filter(|(_, other)| is_alongside(other)).map(|(it, _)| it.meaning).collect();
+            if let Some(fault) = self.headings.near_miss(same_rows.iter().map(|(column, _)| *column), &present) {
                 faults.extend(lanes(mask).map(|lane| (lane, fault.clone())));
             }
         }

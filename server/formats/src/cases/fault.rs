@@ -13,7 +13,7 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self { row: None, column: None, cause: cause.to_string() }
+        Self { row: None, column: None, cause: shorten(&cause.to_string()) }
     }
 
     pub fn in_row(self, row: u64) -> Self {
@@ -21,8 +21,18 @@ impl Fault {
     }
 
     pub fn in_column(self, heading: &str) -> Self {
-        Self { column: Some(heading.to_string()), ..self }
+        Self { column: Some(shorten(heading)), ..self }
     }
+}
+
+/// A cause quotes its cell, which may be megabytes long.
+fn shorten(text: &str) -> String {
+    const KEPT_AT_EACH_END: usize = 200;
+    if text.len() <= 3 * KEPT_AT_EACH_END {
+        return text.into();
+    }
+    let [start, end] = [KEPT_AT_EACH_END, text.len() - KEPT_AT_EACH_END].map(|at| text.floor_char_boundary(at));
+    format!("{}…{}", &text[..start], &text[end..])
 }
 
 impl fmt::Display for Fault {

@@ -14,6 +14,12 @@ pub(super) const CASE_STATUS: &str = "case status";
 pub(super) const NOT_UTF8: &str = "it is not UTF-8 text: save the table as \"CSV UTF-8\" or .xlsx";
 /// The first of these that a row fills is its label.
 const LABELS: [&str; 3] = ["name", "id", "note"];
+/// Each takes a kilobyte in every chunk, however few its rows.
+pub(super) const MAX_COLUMNS: usize = 250_000;
+
+pub(super) fn too_many_columns() -> Fault {
+    Fault::new(format!("there are more than {MAX_COLUMNS} columns: remove those that the rules do not use"))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Meaning {
@@ -54,7 +60,7 @@ impl<'a> Headings<'a> {
         self.base.lookup(text).is_some_and(|name| self.base.is_finding(name))
     }
 
-    fn meaning(&self, heading: &str) -> Result<Meaning, Ambiguous> {
+    pub(super) fn meaning(&self, heading: &str) -> Result<Meaning, Ambiguous> {
         let (heading, _) = unquote(heading.trim());
         let heading = heading.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(&heading);
         if let Some(&name) = self.names.get(heading)? {
@@ -87,15 +93,25 @@ impl<'a> Headings<'a> {
         Ok(Column { heading, meaning, reader })
     }
 
-    /// Why an unknown heading cannot just be ignored, given what else there are columns for.
-    pub(super) fn near_miss(&self, heading: &str, present: &FxHashSet<Meaning>) -> Option<Fault> {
+    /// Why one of some unknown columns cannot just be ignored, given what else there are columns for.
+    pub(super) fn near_miss<'c>(
+        &self,
+        unknown: impl IntoIterator<Item = &'c Column>,
+        present: &FxHashSet<Meaning>,
+    ) -> Option<Fault> {
+        /// Keeps a very wide table for a very large rule base from taking minutes to open.
+        const MOST_COMPARISONS: usize = 20_000_000;
         let lacking = self.base.names().filter(|(name, _)| !present.contains(&Meaning::Name(*name)));
         let status = (!present.contains(&Meaning::Status)).then_some(STATUS);
-        let cause = match nearest(heading, lacking.map(|(name, _)| self.text(name)).chain(status)) {
-            _ if heading.contains(char::REPLACEMENT_CHARACTER) => NOT_UTF8.into(),
-            near => format!("the rule base has no such name; did you mean `{}`?", near?),
-        };
-        Some(Fault::new(cause).in_column(heading))
+        let lacking = lacking.map(|(name, _)| self.text(name)).chain(status).collect_vec();
+        let headings = unknown.into_iter().map(|column| &column.heading).filter(|heading| !heading.is_empty());
+        headings.take(MOST_COMPARISONS / lacking.len().max(1)).find_map(|heading| {
+            let cause = match nearest(heading, lacking.iter().copied()) {
+                _ if heading.contains(char::REPLACEMENT_CHARACTER) => NOT_UTF8.into(),
+                near => format!("the rule base has no such name; did you mean `{}`?", near?),
+            };
+            Some(Fault::new(cause).in_column(heading))
+        })
     }
 
     /// The columns of a header row, unless the table must be refused.
@@ -106,8 +122,7 @@ impl<'a> Headings<'a> {
         if let Some(repeat) = known.iter().find(|column| !present.insert(column.meaning)) {
             return Err(Fault::new("there are two such columns: remove one").in_column(&repeat.heading));
         }
-        let mut headed = unknown.iter().filter(|column| !column.heading.is_empty());
-        if let Some(mistake) = headed.find_map(|column| self.near_miss(&column.heading, &present)) {
+        if let Some(mistake) = self.near_miss(unknown, &present) {
             return Err(mistake);
         }
         let needed = self.absent_findings(&columns).into_iter().filter(|absent| absent.left_out().is_err());

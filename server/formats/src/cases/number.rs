@@ -21,7 +21,7 @@ impl DecimalMark {
 
     fn read(self, cell: &str) -> Option<Number> {
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        let cell = cell.replace('−', "-");
+        let cell: String = cell.chars().map(plain_sign).collect();
         let (whole, fraction) = cell.split_at(cell.find(mark).unwrap_or(cell.len()));
         let is_group_mark = |letter: char| letter == other || letter.is_whitespace() || "'’".contains(letter);
         let groups: Vec<&str> = whole.split(is_group_mark).collect();
@@ -36,6 +36,23 @@ impl DecimalMark {
         }
         Number::parse(&(groups.concat() + &fraction.replacen(mark, ".", 1)))
     }
+}
+
+/// Without typographic dashes, and the wide forms of East Asian keyboards.
+fn plain_sign(letter: char) -> char {
+    match letter {
+        '−' | '–' => '-',
+        '＋'..='９' => char::from((u32::from(letter) - u32::from('＋')) as u8 + b'+'),
+        _ => letter,
+    }
+}
+
+/// Whether it is such as `25.000`, which is one number with a decimal point and another with a decimal comma.
+pub(super) fn point_may_group(cell: &str) -> bool {
+    let cell = cell.trim();
+    cell.len() <= "-999.999".len()
+        && cell.contains('.')
+        && DecimalMark::Point.read(cell).zip(DecimalMark::Comma.read(cell)).is_some_and(|(one, other)| one != other)
 }
 
 /// What is known of how a table writes numbers.
@@ -62,12 +79,19 @@ impl NumberStyle {
             (Some(one), Some(other), _) => Err(format!(
                 "`{cell}` may mean {one} or {other}: write it without a thousands separator, or with a fourth decimal"
             )),
-            (None, None, _) => fraction(cell).ok_or_else(|| match cell.contains(|letter: char| letter.is_numeric()) {
-                true => format!("`{cell}` is not a plain number: write it without a unit, currency or percent sign"),
-                false => format!("`{cell}` is not a number"),
-            }),
+            (None, None, _) => fraction(cell).ok_or_else(|| complaint(cell)),
         }
     }
+}
+
+fn complaint(cell: &str) -> String {
+    let cause = match cell {
+        _ if Number::is_too_long(cell) => return format!("a number may have {} digits at most", Number::MAX_DIGITS),
+        _ if !cell.contains(char::is_numeric) => "is not a number",
+        _ if cell.starts_with('(') || cell.ends_with('-') => "is not a plain number: write a minus sign before it",
+        _ => "is not a plain number: write it without a unit, currency or percent sign",
+    };
+    format!("`{cell}` {cause}")
 }
 
 /// A computed value may have no end as a decimal, and is then written as `1/3`.

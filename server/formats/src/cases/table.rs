@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use itertools::Itertools;
 use rulelens_model::{RuleBase, Type};
+use rulelens_syntax::MAX_FILE_BYTES;
 
 use super::Fault;
 use super::cell::Style;
@@ -14,20 +15,18 @@ use super::chunk::{CELL_END, Chunk};
 use super::date::DateOrder;
 use super::decoder::{Decoder, Header};
 use super::delimited::Lines;
-use super::header::{Column, Headings, Meaning};
+use super::header::{Column, Headings, MAX_COLUMNS, Meaning, too_many_columns};
+use super::layout::{HEAD_BYTES, find_delimiter, find_header, first_best};
 use super::number::{DecimalMark, NumberStyle};
 use super::sheet::read_sheets;
-
-/// The header is sought among this many rows that are not blank.
-const TITLE_ROWS: usize = 30;
-/// And within this many bytes, which hold a header of 100,000 names.
-const HEAD_BYTES: u64 = 4 << 20;
-const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// The bytes of a table. Only a workbook is sought in, so text may come from a pipe.
 pub trait Input: Read + Seek + Send {}
 
 impl<Bytes: Read + Seek + Send> Input for Bytes {}
+
+/// The header, unless each row names its own, and what the format alone tells of its numbers.
+type Start = (Option<Header>, NumberStyle);
 
 pub struct Table<'a> {
     /// What has been read and not yet handed out: all of a sheet, the start of a text.
@@ -48,7 +47,7 @@ impl<'a> Table<'a> {
         let mut table =
             Self { read: VecDeque::new(), lines: None, fault: None, ignored_columns: vec![], ignored_sheets: vec![] };
         let (header, numbers) = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "xlsx" | "xlsm" => (Some(table.start_workbook(&headings, input)?), NumberStyle::Plain),
+            "xlsx" | "xlsm" => table.start_workbook(&headings, input)?,
             "xml" => (Some(table.start_test_file(base, &headings, input)?), NumberStyle::Plain),
             "xls" | "ods" | "numbers" => return Err(Fault::new("this format is not read: save it as .xlsx or CSV")),
             _ => table.start_text(&headings, input)?,
@@ -56,11 +55,7 @@ impl<'a> Table<'a> {
         let columns = header.as_ref().map_or(&[][..], |header| &header.columns);
         let ignored = columns.iter().filter(|column| column.meaning == Meaning::Ignored && !column.heading.is_empty());
         table.ignored_columns = ignored.map(|column| column.heading.clone()).collect();
-        let mut style = table.style(columns, numbers);
-        if table.lines.is_none() && style.numbers == NumberStyle::Shown(DecimalMark::Comma) {
-            // A few numbers typed as text say nothing of a sheet's real numbers.
-            style.numbers = NumberStyle::Plain;
-        }
+        let style = table.style(columns, numbers);
         Ok((table, Decoder { headings, header, style }))
     }
 
@@ -81,22 +76,27 @@ impl<'a> Table<'a> {
         self.fault.take().map_or(Ok(false), Err)
     }
 
-    fn start_workbook(&mut self, headings: &Headings, input: impl Input) -> Result<Header, Fault> {
+    fn start_workbook(&mut self, headings: &Headings, input: impl Input) -> Result<Start, Fault> {
         let mut sheets = read_sheets(input)?;
-        let found = sheets.iter().map(|(_, chunks)| find_header(headings, &chunks[0])).collect_vec();
+        let found = sheets.iter().map(|sheet| find_header(headings, &sheet.chunks[0])).collect_vec();
         let best = first_best(found.iter().map(|found| found.map_or(0, |(_, score)| score + 1)));
         let (sheet, (place, score)) = best.and_then(|(sheet, _)| Some((sheet, found[sheet]?))).ok_or_else(empty)?;
         let others =
             (0..sheets.len()).filter(|&other| other != sheet && found[other].is_some_and(|it| it.1 * 2 > score));
-        self.ignored_sheets = others.map(|other| sheets[other].0.clone()).collect();
-        self.read = sheets.swap_remove(sheet).1.into();
-        take_header(headings, &mut self.read[0], place)
+        self.ignored_sheets = others.map(|other| sheets[other].name.clone()).collect();
+        let sheet = sheets.swap_remove(sheet);
+        self.read = sheet.chunks.into();
+        let numbers = if sheet.has_doubtful_point { NumberStyle::Unknown } else { NumberStyle::Plain };
+        Ok((Some(take_header(headings, &mut self.read[0], place)?), numbers))
     }
 
     /// The test cases of the DMN standard's compatibility kit.
     fn start_test_file(&mut self, base: &RuleBase, headings: &Headings, input: impl Input) -> Result<Header, Fault> {
-        let mut text = String::new();
-        DecodeReaderBytesBuilder::new().strip_bom(true).build(input).read_to_string(&mut text).map_err(Fault::new)?;
+        let (mut text, decoded) = (String::new(), DecodeReaderBytesBuilder::new().strip_bom(true).build(input));
+        decoded.take(MAX_FILE_BYTES as u64 + 4).read_to_string(&mut text).map_err(Fault::new)?;
+        if text.len() > MAX_FILE_BYTES {
+            return Err(Fault::new(format!("it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)));
+        }
         let rows = crate::dmn::tck::rows(base, &text).map_err(|(line, cause)| Fault::new(cause).in_row(line))?;
         let mut chunk = Chunk::default();
         for (line, cells) in rows {
@@ -109,27 +109,23 @@ impl<'a> Table<'a> {
         take_header(headings, Some(&mut self.read[0]).filter(|it| !it.records.is_empty()).ok_or_else(empty)?, 0)
     }
 
-    fn start_text(
-        &mut self,
-        headings: &Headings,
-        input: impl Input + 'a,
-    ) -> Result<(Option<Header>, NumberStyle), Fault> {
+    fn start_text(&mut self, headings: &Headings, input: impl Input + 'a) -> Result<Start, Fault> {
         let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         let mut head = Vec::new();
-        text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(Fault::new)?;
+        text.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(Fault::new)?;
         if head.contains(&0) {
             return Err(Fault::new(
                 "this is not UTF-8 text: save the table as \"CSV UTF-8\", or name it .xlsx if it is",
             ));
         }
-        let delimiter = match head.trim_ascii_start() {
+        match head.trim_ascii_start() {
             [] => return Err(empty()),
-            [b'{', ..] => None,
             [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
                 return Err(Fault::new("this is one JSON array: write one object on each line (JSON Lines)"));
             }
-            _ => Some(find_delimiter(headings, &head)),
-        };
+            _ => {}
+        }
+        let delimiter = find_delimiter(headings, &head).map(|(delimiter, _)| delimiter);
         let input: Box<dyn BufRead + Send> = Box::new(BufReader::with_capacity(1 << 16, Cursor::new(head).chain(text)));
         let mut chunk = Chunk::default();
         self.fault = self.lines.insert(Lines::new(input, delimiter)).fill(&mut chunk).err();
@@ -161,7 +157,14 @@ impl<'a> Table<'a> {
                 _ => {}
             }
         }
-        let numbers = marks.into_iter().all_equal_value().map_or(numbers, NumberStyle::Shown);
+        let numbers = match marks.iter().all_equal_value() {
+            Ok(&mark) if self.lines.is_some() => NumberStyle::Shown(mark),
+            _ if self.lines.is_some() => numbers,
+            // A sheet's real numbers have a point, whatever those that were typed as text have.
+            _ if marks.contains(&DecimalMark::Comma) => numbers,
+            Ok(&mark) => NumberStyle::Shown(mark),
+            Err(_) => NumberStyle::Plain,
+        };
         Style { numbers, dates: orders.into_iter().all_equal_value().ok() }
     }
 }
@@ -170,30 +173,12 @@ fn empty() -> Fault {
     Fault::new("the table is empty: it needs a header row")
 }
 
-/// The place and the score of the first that scores highest.
-fn first_best(scores: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
-    scores.enumerate().min_by_key(|&(_, score)| std::cmp::Reverse(score))
-}
-
-fn find_header(headings: &Headings, chunk: &Chunk) -> Option<(usize, usize)> {
-    first_best(chunk.records.iter().take(TITLE_ROWS).map(|record| headings.score(chunk.cells(record))))
-}
-
-/// The delimiter under which the best header turns up.
-fn find_delimiter(headings: &Headings, head: &[u8]) -> u8 {
-    let score = |&delimiter: &u8| {
-        let (mut lines, mut chunk) = (Lines::new(head, Some(delimiter)), Chunk::default());
-        while chunk.records.len() < TITLE_ROWS && lines.read_record(&mut chunk) == Ok(true) {}
-        let Some((place, score)) = find_header(headings, &chunk) else { return 0 };
-        // Where no heading is known, the split into most columns still gives the most helpful refusal.
-        score * head.len() + chunk.cells(&chunk.records[place]).count()
-    };
-    first_best(DELIMITERS.iter().map(score)).map_or(b',', |(place, _)| DELIMITERS[place])
-}
-
 /// Takes the header, and the title above it, out of the chunk.
 fn take_header(headings: &Headings, chunk: &mut Chunk, place: usize) -> Result<Header, Fault> {
     let record = &chunk.records[place];
+    if chunk.cells(record).nth(MAX_COLUMNS).is_some() {
+        return Err(too_many_columns().in_row(record.row));
+    }
     let columns = headings.header(chunk.cells(record)).map_err(|fault| fault.in_row(record.row))?;
     chunk.records.drain(..=place);
     Ok(Header { absent: headings.absent_findings(&columns), columns, fewest_cells: 0 })

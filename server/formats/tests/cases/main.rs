@@ -1,6 +1,8 @@
 //! Case tables as people and programs save them.
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
+mod workbooks;
+
 use std::io::Cursor;
 use std::path::Path;
 
