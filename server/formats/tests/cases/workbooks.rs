@@ -64,7 +64,9 @@ fn what_a_spreadsheet_could_not_show_is_no_value() {
 
 #[test]
 fn a_damaged_sheet_is_refused() {
-    for cell in ["<c t='s'><v>7</v></c>", "<c r='A99999999999'><v>1</v></c>", "<c r='ZZZZZZZZ2'><v>1</v></c>", "<c"] {
+    for cell in
+        ["<c t='s'><v>7</v></c>", "<c r='A99999999999'><v>1</v></c>", "<c r='ZZZZZZZZ2'><v>1</v></c>", "<c><v>1"]
+    {
         assert!(read("number", &[cell.into()]).starts_with("refused: this is no readable .xlsx workbook"), "{cell}");
     }
 }

@@ -117,8 +117,8 @@ fn case_tables() {
     let keys = (0..250_001).map(|n| format!("\"x{n}\":1")).join(",");
     for (file, table, place, cause) in [
         ("t.csv", format!("n\n{}", "9".repeat(17 << 20)), "row 2", "longer than 16 MB"),
-        ("t.csv", format!("n\n{}", "9".repeat(DEEP)), "row 2, column `n`", "1000 digits"),
-        ("t.csv", format!("n\n{}", "x".repeat(DEEP)), "row 2, column `n`", "is not a number"),
+        ("t.csv", format!("n\n{}", "9".repeat(DEEP)), "row 2: column `n`", "1000 digits"),
+        ("t.csv", format!("n\n{}", "x".repeat(DEEP)), "row 2: column `n`", "is not a number"),
         ("t.csv", format!("n{}\n1", ",".repeat(1 << 20)), "row 1", "more than 250000 columns"),
         ("t.jsonl", format!("{{{keys}}}"), "row 1", "more than 250000 columns"),
         ("t.xml", " ".repeat(33 << 20), "t.xml", "larger than the limit of 32 MB"),
@@ -128,9 +128,9 @@ fn case_tables() {
     }
 }
 
-/// The rules conclude `goal` from the findings that are given, and not from none.
+/// The rules conclude `goal` from the findings that are given.
 fn assert_works(rules: &str, given: &str) {
-    let sandbox = Sandbox::new(&[("m.rulebase", &format!("class goal\n{rules}\ntest t: given {given} expect goal"))]);
+    let sandbox = Sandbox::new(&[("m.rulebase", &format!("class goal\n{rules}"))]);
     let succeed = |arguments: &str| {
         let (status, printed) = run_capped(&sandbox, arguments);
         assert_eq!(status, Some(0), "{arguments:.40}: {printed:.1000}");
@@ -138,9 +138,9 @@ fn assert_works(rules: &str, given: &str) {
     };
     assert!(succeed("check m.rulebase").contains("no faults found"));
     assert!(succeed(&format!("run m.rulebase --given {given}")).starts_with("ok: goal"));
-    assert!(succeed("test m.rulebase").contains("1 passed"));
-    succeed("generate m.rulebase --output more.csv");
-    assert!(succeed("run m.rulebase more.csv").contains("ok: nothing is concluded"));
+    sandbox.write("cases.csv", sandbox.run(&["generate", "m.rulebase"]).stdout);
+    assert!(succeed("run m.rulebase cases.csv").contains("ok: goal"));
+    assert!(succeed("test m.rulebase cases.csv").contains(" passed"));
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn case_tables() {
         (dated("45376", "45385").into(), "`45376` looks like a spreadsheet's day number"),
         (
             TABLE.replace("-12.5", "(12.5)").into(),
-            "row 3, column `income`: `(12.5)` is not a plain number: write a minus",
+            "row 3: column `income`: `(12.5)` is not a plain number: write a minus",
         ),
         (TABLE.replace("1234.5", "#N/A").into(), "`#N/A` is a spreadsheet's error"),
     ] {

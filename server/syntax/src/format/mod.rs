@@ -37,8 +37,8 @@ pub fn format(text: &str) -> String {
         for index in start..end {
             let slot = &slots[index];
             if is_kept {
-                writer.out +=
-                    slot.statement.text.strip_prefix('\u{FEFF}').filter(|_| index == 0).unwrap_or(&slot.statement.text);
+                let text = &*slot.statement.text;
+                writer.keep(text.strip_prefix('\u{FEFF}').filter(|_| index == 0).unwrap_or(text));
             } else {
                 let may_start_blank = index > 0 && slots[index - 1].head != Head::OpenBlock;
                 writer.statement(&slot.statement, usize::from(slot.seat == Seat::Inside), may_start_blank);
@@ -55,6 +55,12 @@ struct Writer {
 }
 
 impl Writer {
+    fn keep(&mut self, text: &str) {
+        // Where line endings are mixed, two line breaks must not join into one.
+        self.out.extend((self.out.ends_with('\r') && text.starts_with('\n')).then_some('\n'));
+        self.out += text;
+    }
+
     fn statement(&mut self, statement: &Statement, level: usize, may_start_blank: bool) {
         let text = &*statement.text;
         let all: Vec<Token> = token::lex(text).collect();

@@ -26,6 +26,13 @@ fn a_broken_statement_is_left_alone() {
 }
 
 #[test]
+fn mixed_line_endings_do_not_join() {
+    let formatted = format("finding a\rclass b\n\nif");
+    assert_eq!(formatted, "finding a\rclass b\r\n\nif");
+    assert_eq!(format(&formatted), formatted);
+}
+
+#[test]
 fn formatting_is_idempotent_and_keeps_comments_and_meaning() {
     let observe = |text: &str| {
         let program = Program::from_text(text);

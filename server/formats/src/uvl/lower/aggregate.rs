@@ -7,7 +7,7 @@ use super::resolve::{Referent, Unusable};
 use super::{Lowering, implied};
 use crate::uvl::document::{Aggregate, Reference};
 
-const MAX_SUMMANDS: usize = 500_000;
+pub(super) const MAX_SUMMANDS: usize = 500_000;
 
 impl Lowering<'_> {
     pub(super) fn aggregate(

@@ -55,16 +55,21 @@ pub fn lower(whole: &Composition) -> Lowered {
     };
     lowering.declare_features();
     let uses = whole.instances.iter().counts_by(|instance| instance.document);
-    for instance in whole.instances.iter().rev() {
-        for constraint in &whole.documents[instance.document].constraints {
-            let item = lowering.constraint(constraint, &instance.prefix);
-            let id = lowering.insert(item);
-            // What is redundant in one use of a file may be needed in another.
-            if uses[&instance.document] > 1 {
-                lowering.base.dialect.structural.insert(id);
-            } else if !constraint.is_attribute {
-                lowering.removable.insert(id);
-            }
+    let written = whole.instances.iter().rev().flat_map(|instance| {
+        whole.documents[instance.document].constraints.iter().map(move |constraint| (instance, constraint))
+    });
+    let mut items = written.clone().map(|(instance, it)| lowering.constraint(it, &instance.prefix)).collect_vec();
+    // The refusal does not wait for proofs about the sums that came before it.
+    if lowering.summands > aggregate::MAX_SUMMANDS {
+        items.clear();
+    }
+    for (item, (instance, constraint)) in items.into_iter().zip(written) {
+        let id = lowering.insert(item);
+        // What is redundant in one use of a file may be needed in another.
+        if uses[&instance.document] > 1 {
+            lowering.base.dialect.structural.insert(id);
+        } else if !constraint.is_attribute {
+            lowering.removable.insert(id);
         }
     }
     // The tree comes last so that the written constraints lead every list of what is to blame.
