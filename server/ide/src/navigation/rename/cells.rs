@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-pub(super) const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
-
 pub(super) struct Cell {
     /// With any quotes, and without the spaces around.
     pub bytes: Range<usize>,

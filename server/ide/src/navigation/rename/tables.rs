@@ -1,28 +1,21 @@
 //! Renaming in a case table: a name in its heading, and a value in the cells under one.
 
-use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rulelens_formats::cases::{cell_text, label_text};
+use rulelens_formats::cases::{Layout, cell_text, label_text};
 use rulelens_model::{Declaration, NameId, Place, RuleBase, TextEdit, Value};
 use rulelens_syntax::{Symbol, print};
-use rustc_hash::FxHashMap;
 
-use super::cells::{Cell, DELIMITERS, fields, rows};
+use super::cells::{Cell, fields, rows};
 use super::clashes::declared_with;
 use crate::Model;
-
-/// As many as the reader looks through for the header.
-const TITLE_ROWS: usize = 30;
 
 struct Table<'a> {
     base: &'a RuleBase,
     file: Arc<Path>,
-    is_json: bool,
-    /// Headings may differ from names in letter case.
-    by_lower_case: FxHashMap<String, NameId>,
+    layout: Layout<'a>,
 }
 
 pub(super) fn edits(
@@ -33,10 +26,9 @@ pub(super) fn edits(
     text: &str,
 ) -> Result<Vec<TextEdit>, String> {
     let base = model.base();
-    let by_lower_case = base.names().map(|(name, _)| (base.text(name).to_lowercase(), name)).collect();
-    let table = Table { base, file: file.into(), is_json: text.trim_start().starts_with('{'), by_lower_case };
+    let table = Table { base, file: file.into(), layout: Layout::of(base, text) };
     match symbol {
-        Symbol::Name(name) if table.is_json => table.rename_column(fields(text).map(|(key, _)| key), *name, new),
+        Symbol::Name(name) if table.is_json() => table.rename_column(fields(text).map(|(key, _)| key), *name, new),
         Symbol::Name(name) => table.rename_column(table.body(text).next().into_iter().flatten(), *name, new),
         Symbol::Value(owner, old) => Ok(table.rename_value(text, &declared_with(base, *owner), old, new)),
         Symbol::Let(_) | Symbol::Label(..) => Ok(Vec::new()),
@@ -54,7 +46,7 @@ impl Table<'_> {
         for heading in headings {
             let word = word(&heading.text);
             if self.name(&heading) == Some(name) {
-                edits.push(self.edit(&heading, if self.is_json { new.into() } else { label_text(new).into() }));
+                edits.push(self.edit(&heading, if self.is_json() { new.into() } else { label_text(new).into() }));
             } else if word.to_lowercase() == new.to_lowercase() && self.exact_name(&word).is_none() {
                 let table = self.file.file_name().unwrap_or_default().display();
                 return Err(format!("{table} already has a column `{word}`"));
@@ -71,12 +63,12 @@ impl Table<'_> {
                     declared.ty.listed().is_some_and(|all| all.contains(&Value::from(member.as_str())));
                 member == old || (!is_other_value && member.to_lowercase() == old.to_lowercase())
             };
-            let members = members(&cell.text, declared.is_set && !self.is_json);
+            let members = members(&cell.text, declared.is_set && !self.is_json());
             members.iter().any(is_old).then_some(())?;
             let values = members.iter().map(|member| Value::from(if is_old(member) { new } else { member.as_str() }));
-            Some(self.edit(cell, if self.is_json { new.into() } else { cell_text(declared, &values.collect_vec()) }))
+            Some(self.edit(cell, if self.is_json() { new.into() } else { cell_text(declared, &values.collect_vec()) }))
         };
-        if self.is_json {
+        if self.is_json() {
             let owned = fields(text).filter_map(|(key, cells)| Some((owner(&key)?, cells)));
             return owned
                 .flat_map(|(declared, cells)| cells.into_iter().filter_map(move |it| respelt(declared, &it)))
@@ -88,20 +80,17 @@ impl Table<'_> {
         cells.filter_map(|(cell, declared)| respelt((*declared)?, &cell)).collect()
     }
 
-    /// The header and the rows below it, split where most headings are names.
+    fn is_json(&self) -> bool {
+        self.layout.delimiter.is_none()
+    }
+
+    /// The header and the rows below it.
     fn body<'t>(&self, text: &'t str) -> impl Iterator<Item = Vec<Cell>> + use<'t> {
-        let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
-            rows(text, delimiter).take(TITLE_ROWS).enumerate().map(move |(index, row)| (delimiter, index, row))
-        });
-        let score = |row: &[Cell]| row.iter().filter_map(|cell| self.name(cell)).unique().count();
-        let best = candidates.min_by_key(|(_, index, row)| (Reverse(score(row)), *index, Reverse(row.len())));
-        let (delimiter, header) = best.map_or((',', 0), |(delimiter, index, _)| (delimiter, index));
-        rows(text, delimiter).skip(header)
+        self.layout.delimiter.into_iter().flat_map(|delimiter| rows(text, delimiter)).skip(self.layout.header)
     }
 
     fn name(&self, heading: &Cell) -> Option<NameId> {
-        let word = word(&heading.text);
-        self.exact_name(&word).or_else(|| self.by_lower_case.get(&word.to_lowercase()).copied())
+        self.layout.name(&heading.text)
     }
 
     fn exact_name(&self, word: &str) -> Option<NameId> {
@@ -109,9 +98,9 @@ impl Table<'_> {
     }
 
     fn edit(&self, cell: &Cell, content: String) -> TextEdit {
-        let text = if self.is_json {
+        let text = if self.is_json() {
             serde_json::Value::from(content).to_string()
-        } else if cell.is_quoted || content.contains(DELIMITERS) || content.contains('"') {
+        } else if cell.is_quoted || content.contains([',', ';', '\t', '|', '"']) {
             format!("\"{}\"", content.replace('"', "\"\""))
         } else {
             content
