@@ -1,6 +1,6 @@
 //! What the reader refuses. docs/limits.md states each of these.
 
-pub const MAX_FILE_BYTES: usize = 32 << 20;
+pub const MAX_FILE_BYTES: usize = 128 << 20;
 pub(crate) const MAX_STATEMENTS: usize = 1_000_000;
 /// Parentheses and operators that are open at one point of an expression.
 pub(crate) const MAX_NESTING: usize = 200;

@@ -1,6 +1,6 @@
 //! The sheets of an `.xlsx` workbook, as rows of text.
 
-use std::io::{Read, Seek, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use zip::ZipArchive;
@@ -11,6 +11,9 @@ use super::number::point_may_group;
 
 /// A sheet as long as Excel allows takes about 35 MB for each column.
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+/// Real workbooks unpack to some ten times their size. Whatever unpacks to little may have any ratio.
+const MAX_UNPACKING_RATIO: u64 = 100;
+const LITTLE_BYTES: u64 = 64 << 20;
 /// Unlike text tables, a workbook is held in memory, and one stored text may fill any number of cells.
 const MAX_TEXT_BYTES: usize = 256 << 20;
 
@@ -25,8 +28,13 @@ pub(super) struct Sheet {
 
 /// The visible sheets.
 pub(super) fn read_sheets(mut input: impl Read + Seek) -> Result<Vec<Sheet>, Fault> {
-    if unpacked_size(&mut input).is_some_and(|size| size > MAX_UNPACKED_BYTES) {
+    let packed = input.seek(SeekFrom::End(0)).map_err(Fault::new)?;
+    let unpacked = unpacked_size(&mut input).unwrap_or(0);
+    if unpacked > MAX_UNPACKED_BYTES {
         return Err(too_large(format!("unpacks to more than {} GB", MAX_UNPACKED_BYTES >> 30)));
+    }
+    if unpacked > LITTLE_BYTES && unpacked / MAX_UNPACKING_RATIO > packed {
+        return Err(too_large(format!("unpacks to more than {MAX_UNPACKING_RATIO} times its size")));
     }
     input.rewind().map_err(Fault::new)?;
     let mut workbook = Xlsx::new(input).map_err(unreadable)?;

@@ -13,7 +13,7 @@ use crate::files::{Files, ReadFile};
 /// Importing a file many times over multiplies its features.
 const MAX_FEATURES: usize = 1_000_000;
 /// It multiplies its constraints and attributes too, and each alias lengthens every name under it.
-const MAX_WRITTEN_OUT_BYTES: usize = 64 << 20;
+const MAX_WRITTEN_OUT_BYTES: usize = rulelens_syntax::MAX_FILE_BYTES;
 const MAX_IMPORT_DEPTH: usize = 200;
 
 /// One use of a file. A file that is imported under two aliases has two.

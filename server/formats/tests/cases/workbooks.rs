@@ -88,5 +88,6 @@ fn a_small_workbook_may_not_unpack_to_a_huge_one() {
     };
     assert!(declaring(size) == long);
     assert!(declaring(2 << 30).contains("unpacks to more than 1 GB"));
+    assert!(declaring(900 << 20).contains("unpacks to more than 100 times its size"));
     assert!(declaring(100).contains("larger than its declared"), "{}", declaring(100));
 }

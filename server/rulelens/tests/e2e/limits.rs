@@ -55,7 +55,7 @@ fn model(feel: &str) -> String {
 
 #[test]
 fn file_size() {
-    for (file, megabytes) in [("m.rulebase", 32), ("m.uvl", 32), ("m.clp", 32), ("m.pict", 32), ("m.dmn", 256)] {
+    for (file, megabytes) in [("m.rulebase", 128), ("m.uvl", 128), ("m.clp", 128), ("m.pict", 128), ("m.dmn", 256)] {
         let sandbox = Sandbox::new(&[]);
         std::fs::File::create(sandbox.path(file)).unwrap().set_len((megabytes << 20) + 1).unwrap();
         assert_refuses(&sandbox, &format!("check {file}"), file, "larger than the limit of");
@@ -109,7 +109,7 @@ fn imports() {
     let once = folder("uvl", &|next| format!("imports\n f{next} as a\nfeatures\n R\n  optional\n   a.R"));
     assert_refuses(&once, "check f0.uvl", "f0.uvl:4", "nested more than 200 deep");
     let twice = folder("uvl", &|n| format!("imports\n f{n} as a\n f{n} as b\nfeatures\n R\n  or\n   a.R\n   b.R"));
-    assert_refuses(&twice, "check f0.uvl", "f0.uvl:5", "larger than 64 MB");
+    assert_refuses(&twice, "check f0.uvl", "f0.uvl:5", "more than 1000000 features");
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn case_tables() {
         ("t.csv", format!("n\n{}", "x".repeat(DEEP)), "row 2: column `n`", "is not a number"),
         ("t.csv", format!("n{}\n1", ",".repeat(1 << 20)), "row 1", "more than 250000 columns"),
         ("t.jsonl", format!("{{{keys}}}"), "row 1", "more than 250000 columns"),
-        ("t.xml", " ".repeat(33 << 20), "t.xml", "larger than the limit of 32 MB"),
+        ("t.xml", " ".repeat(129 << 20), "t.xml", "larger than the limit of 128 MB"),
     ] {
         let sandbox = Sandbox::new(&[("m.rulebase", "finding n: int\nclass c\nif n > 1 then c"), (file, &table)]);
         assert_refuses(&sandbox, &format!("run m.rulebase {file}"), place, cause);

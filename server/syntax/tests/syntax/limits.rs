@@ -98,7 +98,7 @@ fn endless_imports_are_refused() {
 #[test]
 fn a_file_that_is_too_large_is_refused_until_it_shrinks() {
     let mut program = Program::from_text(&format!("finding a\n{}", " ".repeat(MAX_FILE_BYTES)));
-    assert!(errors(&program)[0].contains("more than 32 MB"));
+    assert!(errors(&program)[0].contains("more than 128 MB"));
     program.edit(&program.root().clone(), 10..usize::MAX, "");
     program.update(reader(&[("", ""); 0]));
     assert_eq!((errors(&program).len(), declarations(&program).len()), (0, 1));
