@@ -205,8 +205,7 @@ fn tested_texts(base: &RuleBase, name: NameId) -> impl Iterator<Item = (String, 
         Expr::Test(tested, set) if *tested == name => Some(set),
         _ => None,
     });
-    let cuts = sets.flat_map(|set| set.intervals()).flat_map(|(low, high)| low.into_iter().chain(high));
-    cuts.map(|cut| (cut.value.to_string(), cut.value))
+    sets.flat_map(|set| set.edges()).map(|value| (value.to_string(), value.clone()))
 }
 
 /// `#DIV/0!`, `#N/A` and their kin, in any language, and the `####` of a value that could not be shown.
