@@ -194,13 +194,13 @@ fn a_review_ends_with_the_strength_at_which_something_fails() {
 }
 
 #[test]
-fn a_review_asks_again_when_the_answer_cannot_be_written() {
+fn a_scripted_review_stops_when_an_answer_cannot_be_written() {
     let sandbox = vehicle();
     let mut permissions = sandbox.path(CAR).metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(sandbox.path(CAR), permissions).unwrap();
     let (status, said) = review(&sandbox, &[CAR], "p\np\n");
-    assert!(status == 2 && said.matches("Not saved").count() == 2 && !said.contains("Case 2"), "{said}");
+    assert!(status == 2 && said.matches("Is that right?").count() == 1 && !said.contains("Case 2"), "{said}");
     assert_eq!(sandbox.read(CAR), VEHICLE);
 }
 

@@ -1,6 +1,6 @@
 //! `rulelens review`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -126,6 +126,8 @@ fn settle(arguments: &Arguments, question: &Question, tally: &mut Tally, out: &m
                 return Ok(true);
             }
             Ok(Err(cause)) => writeln!(out, "Not saved: {}", printable(&cause))?,
+            // The next line of a script is the answer to the next case.
+            Err(error) if !io::stdin().is_terminal() => return Err(error),
             Err(error) => {
                 tally.trouble = Some(cli::fail(&error));
                 writeln!(out, "Not saved. Put that right and answer again, or quit.")?;
