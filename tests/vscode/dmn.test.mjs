@@ -63,7 +63,22 @@ test("a cell leads to its text, and the view follows an edit there", async () =>
   await row(3).locator("td.warning").click();
   await ui.status("(9 selected)").waitFor();
   await ui.webview().locator("tr.current", { hasText: "studnet" }).waitFor();
-  await ui.page.keyboard.insertText('"student"');
+  // Within the quotes, which the editor would double if they were typed.
+  for (const key of ["ArrowRight", "ArrowLeft", "Backspace", "Backspace", "Backspace"])
+    await ui.page.keyboard.press(key);
+  await ui.page.keyboard.insertText("ent");
   await row(3).locator("td.input:not(.warning)", { hasText: '"student"' }).waitFor();
   await row(3).locator("td.fired", { hasText: "edited" }).waitFor();
+});
+
+test("the rows are drawn as a graph, and a case is tried on them", async () => {
+  const { ui } = code;
+  await ui.command("View: Close Editors in Other Groups");
+  await ui.goTo(1);
+  await ui.command("RuleLens: Show Graph");
+  await ui.webview().locator(".node.rule", { hasText: "Fare#5" }).locator(".fault.error").waitFor();
+  await ui.command("View: Close Editors in Other Groups");
+  await ui.command("RuleLens: Try a Case");
+  await ui.webview().getByLabel("traveller.age", { exact: true }).fill("9");
+  await ui.webview().getByRole("button", { name: "Fare.price = 5" }).waitFor();
 });

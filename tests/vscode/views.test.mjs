@@ -47,6 +47,8 @@ test("the graph shows the name under the cursor, with its faults and coverage", 
   await node("accept_rich", ".uncovered").waitFor();
   await page().getByLabel("How much to show").selectOption("1");
   await summary("6 rules around approved");
+  await button("Fit").click();
+  await page().locator("main:not([class*=cut])").waitFor();
   await inBothThemes("graph");
 });
 
@@ -87,6 +89,7 @@ test("10,000 rules are shown by neighbourhoods, and names stay text", async () =
   await button("Fit").click();
   await node("hub").dblclick();
   await summary("More do not fit");
+  await page().locator("main[class*=cut]").waitFor();
   await ui.screenshot("graph-large");
   await open("markup.rulebase");
   await node("<img src=x>", ".finding").waitFor();
