@@ -9,7 +9,7 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use itertools::Itertools;
 use rulelens_ide::model::Severity;
-use rulelens_ide::{Location, Report};
+use rulelens_ide::{Location, Report, counted};
 use similar::TextDiff;
 
 use crate::files;
@@ -19,6 +19,8 @@ pub type Namer<'a> = &'a (dyn Fn(&Path) -> String + Sync);
 
 /// Marks this many lines apart share one excerpt.
 const NEARBY_LINES: usize = 20;
+/// More would bury the message.
+const MOST_RELATED: usize = 12;
 
 pub fn renderer(stream: &impl RawStream) -> Renderer {
     if AutoStream::choice(stream) == ColorChoice::Never { Renderer::plain() } else { Renderer::styled() }
@@ -37,7 +39,7 @@ pub fn report(renderer: &Renderer, report: &Report, name: Namer) -> String {
         Severity::Hint => Level::HELP.with_name("hint"),
     };
     let mut excerpts = vec![vec![(&report.at, None)]];
-    for related in &report.related {
+    for related in report.related.iter().take(MOST_RELATED) {
         let is_near = |marks: &&mut Vec<Mark>| {
             marks[0].0.place.file == related.at.place.file
                 && marks[0].0.start().line.abs_diff(related.at.start().line) <= NEARBY_LINES
@@ -50,8 +52,12 @@ pub fn report(renderer: &Renderer, report: &Report, name: Namer) -> String {
     }
     let (headline, details) = report.message.split_once('\n').unwrap_or((&report.message, ""));
     let title = level.primary_title(headline).id(report.code.as_str());
-    let notes =
-        details.lines().filter(|line| !line.is_empty()).map(|line| Level::NOTE.no_name().message(printable(line)));
+    let more = (report.related.len() > MOST_RELATED).then(|| {
+        let more = counted(report.related.len() - MOST_RELATED, "more place");
+        format!("and {more}; `rulelens check --format json` lists them all")
+    });
+    let notes = details.lines().filter(|line| !line.is_empty()).map(printable).chain(more);
+    let notes = notes.map(|note| Level::NOTE.no_name().message(note));
     renderer.render(&[title.elements(excerpts.iter().map(|marks| excerpt(marks, name))).elements(notes)])
 }
 

@@ -54,6 +54,21 @@ fn text_shows_the_source_and_a_summary() {
 }
 
 #[test]
+fn text_shows_the_first_of_many_causes_and_counts_the_others() {
+    let chain: String =
+        (0..20).map(|at| format!("finding f{}\nconstraint: f{at} implies f{}\n", at + 1, at + 1)).collect();
+    let sandbox = Sandbox::new(&[(
+        "a.rulebase",
+        &format!("finding f0\nclass c\nif f0 and not f20 then c\nif f20 then c\n{chain}"),
+    )]);
+    let text = sandbox.run(&["check"]).stdout;
+    assert!(
+        text.contains("and 8 more places") && text.contains("f11 implies") && !text.contains("f19 implies"),
+        "{text}"
+    );
+}
+
+#[test]
 fn the_summary_says_what_was_opaque() {
     let ran = Sandbox::new(&[("a.rulebase", "finding x, y: number\nclass c\nif x * y > 7 then c\n")]).run(&["check"]);
     assert!(
