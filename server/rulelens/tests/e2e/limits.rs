@@ -154,3 +154,21 @@ fn two_hundred_of_four_hundred_findings_works() {
     let findings = |count| (0..count).map(|n| format!("a{n}")).join(",");
     assert_works(&format!("finding {0}\nif 200 of ({0}) then goal", findings(400)), &findings(200));
 }
+
+#[test]
+fn values_that_grow_along_a_chain_of_decisions() {
+    let nested = format!("{}LAST{}", "[".repeat(100), "]".repeat(100));
+    for growth in ["[LAST, LAST]", "string(LAST) + string(LAST)", &nested] {
+        let decisions = lines(60, |last| {
+            let (this, feel) = (last + 1, growth.replace("LAST", &format!("a{last}")));
+            format!(
+                "<decision id='a{this}' name='a{this}'><informationRequirement><requiredDecision href='#a{last}'/>
+                 </informationRequirement><literalExpression><text>{feel}</text></literalExpression></decision>"
+            )
+        });
+        let text = model("1").replace("'x'", "'a0'").replace("</definitions>", &(decisions + "</definitions>"));
+        let sandbox = Sandbox::new(&[("m.dmn", &text), ("cases.jsonl", "{}\n")]);
+        assert_eq!(run_capped(&sandbox, "check m.dmn").0, Some(0), "{growth}");
+        assert_refuses(&sandbox, "run m.dmn cases.jsonl", "cases.jsonl", "too large a value");
+    }
+}
