@@ -39,11 +39,11 @@ impl Files {
     }
 
     pub fn excerpt(&self, span: Span) -> &str {
-        &self.text(span.anchor as usize)[span.start as usize..span.end as usize]
+        &self.text(span.anchor as usize)[span.bytes()]
     }
 
     pub fn locate(&self, span: Span) -> Option<Place> {
-        Some(Place { file: self.path(span.anchor as usize)?.clone(), bytes: span.start as usize..span.end as usize })
+        Some(Place { file: self.path(span.anchor as usize)?.clone(), bytes: span.bytes() })
     }
 
     /// The last place within a span where a text stands.

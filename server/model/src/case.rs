@@ -48,9 +48,8 @@ impl Given {
     /// For a message: `age = 17`, `not student`, `titre is unknown`.
     pub fn describe(&self, base: &RuleBase) -> String {
         let name = base.text(self.name);
-        let is_set = base.declaration(self.name).is_some_and(|declaration| declaration.is_set);
         match self.values.as_slice() {
-            [] if is_set => format!("{name} is empty"),
+            [] if base.is_set(self.name) => format!("{name} is empty"),
             [] => format!("{name} is unknown"),
             [Value::Bool(true)] => name.to_string(),
             [Value::Bool(false)] if !base.may_be_unknown(self.name) => format!("not {name}"),
@@ -84,8 +83,8 @@ impl Literal {
         let quote = |cut: &Cut| base.quote(self.name, &cut.value);
         let excluded = self.set.complement();
         if excluded.is_finite() && excluded.intervals().len() > 2 {
-            let values = Message::list(excluded.intervals().iter().flat_map(|(low, _)| low).map(quote));
-            return format!("{name} is none of ({})", values.render(|_| String::new()));
+            let values = Message::list_text(excluded.intervals().iter().flat_map(|(low, _)| low).map(quote));
+            return format!("{name} is none of ({values})");
         }
         if excluded.is_finite() {
             return excluded

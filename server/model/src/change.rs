@@ -10,6 +10,14 @@ pub struct Fix {
     pub safe: bool,
 }
 
+impl Fix {
+    /// The fix for a "did you mean".
+    pub fn respelling(within: Span, from: &str, to: &str) -> Self {
+        let change = Change::Respell { within, from: from.into(), to: to.into() };
+        Self { title: format!("Change to `{to}`"), change, safe: false }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     RemoveItem(ItemId),

@@ -138,6 +138,11 @@ impl Nodes {
         self.push_node(Node { expr, span, inlined: false })
     }
 
+    /// Adds a node that has no text of its own.
+    pub fn push_inlined(&mut self, expr: Expr, span: Span) -> NodeId {
+        self.push_node(Node { expr, span, inlined: true })
+    }
+
     /// The operands must be the subtrees that were pushed last, in order.
     pub fn push_node(&mut self, node: Node) -> NodeId {
         debug_assert!(self.are_last_subtrees(node.expr.operands()), "{:?} breaks post-order", node.expr);

@@ -37,6 +37,11 @@ impl Message {
         Self(separated.flat_map(|part| part.0).collect())
     }
 
+    /// [`Self::list`] for parts that mention no item.
+    pub fn list_text(parts: impl IntoIterator<Item = String>) -> String {
+        Self::list(parts).render(|_| String::new())
+    }
+
     /// `mention` gives "`reject_young`" or "the rule on line 14".
     pub fn render(&self, mention: impl Fn(ItemId) -> String) -> String {
         let render_piece = |piece: &Piece| match piece {

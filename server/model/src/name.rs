@@ -126,7 +126,7 @@ impl Declaration {
     }
 
     /// Whether the two differ in nothing but their place and documentation.
-    pub fn means_the_same(&self, other: &Self) -> bool {
+    pub(crate) fn means_the_same(&self, other: &Self) -> bool {
         (self.role, &self.ty, self.optional, self.is_set, &self.default)
             == (other.role, &other.ty, other.optional, other.is_set, &other.default)
     }

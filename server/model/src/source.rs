@@ -15,6 +15,17 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    pub fn new(anchor: u32, bytes: Range<usize>) -> Self {
+        Self { anchor, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    /// Counted from its anchor.
+    pub fn bytes(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub file: Arc<Path>,

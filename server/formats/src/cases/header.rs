@@ -129,7 +129,7 @@ impl<'a> Headings<'a> {
         let needed = needed.map(|absent| format!("`{}`", self.base.text(absent.name))).collect_vec();
         if !needed.is_empty() {
             let is = if needed.len() == 1 { "is not optional and has" } else { "are not optional and have" };
-            let needed = Message::list(needed).render(|_| String::new());
+            let needed = Message::list_text(needed);
             return Err(Fault::new(format!("there is no column for {needed}, which {is} no default")));
         }
         if !columns.iter().any(|column| column.reader.is_some()) {

@@ -38,8 +38,7 @@ pub fn find(source: &str, text: Span, name: &str) -> Option<Span> {
 
 /// Where each word starts that is no member and in no string, with the rest of the text from there.
 fn words(source: &str, text: Span) -> impl Iterator<Item = (u32, &str)> {
-    let text_end = text.end;
-    let (mut rest, mut is_in_string, mut previous) = (&source[text.start as usize..text_end as usize], false, "");
+    let (mut rest, mut is_in_string, mut previous) = (&source[text.bytes()], false, "");
     std::iter::from_fn(move || {
         loop {
             let (here, word) = (rest, first_word(rest));
@@ -51,7 +50,7 @@ fn words(source: &str, text: Span) -> impl Iterator<Item = (u32, &str)> {
                 _ if before == "\\" => previous = "",
                 "\"" | "&quot;" => is_in_string = !is_in_string,
                 _ if !is_in_string && !word.is_empty() && before != "." => {
-                    return Some((text_end - here.len() as u32, here));
+                    return Some((text.end - here.len() as u32, here));
                 }
                 _ => {}
             }

@@ -76,7 +76,7 @@ impl Source for Dmn {
 
     fn locate(&self, span: Span) -> Option<Place> {
         let file = self.documents.get(span.anchor as usize)?.path.clone();
-        Some(Place { file, bytes: span.start as usize..span.end as usize })
+        Some(Place { file, bytes: span.bytes() })
     }
 
     fn quote(&self, span: Span) -> Option<String> {

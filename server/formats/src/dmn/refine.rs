@@ -8,7 +8,6 @@ use rulelens_model::{
 
 use super::feel::HitPolicy;
 use super::lower::{Lowered, RowOf};
-use super::rewrite::respelling;
 
 pub fn removal(row: ItemId, adjective: &str, safe: bool) -> Fix {
     Fix { title: format!("Remove the {adjective} row"), change: Change::RemoveItem(row), safe }
@@ -109,8 +108,8 @@ fn name_impossible_cell(lowered: &Lowered, id: ItemId, row: &RowOf, diagnostic: 
         let is_impossible = possible.intersection(set).intervals().is_empty();
         let words = possible.intervals().into_iter().filter_map(|(low, _)| low?.value.as_text().cloned()).collect_vec();
         let written = set.as_one().and_then(Value::as_text).filter(|_| is_impossible);
-        let fix =
-            written.and_then(|word| Some(respelling(node.span, word, nearest(word, words.iter().map(|it| &**it))?)));
+        let fix = written
+            .and_then(|word| Some(Fix::respelling(node.span, word, nearest(word, words.iter().map(|it| &**it))?)));
         is_impossible.then_some((node.span, fix))
     })?;
     let (column, cell) = row.table.cells(row.index).find(|(_, cell)| cell.span == span)?;

@@ -1,13 +1,8 @@
 //! Fixes, as edits of the one row or cell that they concern.
 
-use rulelens_model::{Change, Fix, Span};
+use rulelens_model::{Change, Span};
 
 use super::lower::Lowered;
-
-pub fn respelling(within: Span, from: &str, to: &str) -> Fix {
-    let change = Change::Respell { within, from: from.into(), to: to.into() };
-    Fix { title: format!("Change to `{to}`"), change, safe: false }
-}
 
 /// What to replace in the root file, and by what.
 pub fn rewrite(source: &str, lowered: &Lowered, change: &Change) -> Option<(Span, String)> {

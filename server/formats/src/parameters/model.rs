@@ -27,7 +27,7 @@ impl Source for ParameterModel {
     }
 
     fn locate(&self, span: Span) -> Option<Place> {
-        Some(Place { file: self.file.clone(), bytes: span.start as usize..span.end as usize })
+        Some(Place { file: self.file.clone(), bytes: span.bytes() })
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
@@ -169,5 +169,5 @@ pub(super) fn suggestion<'a>(word: &str, candidates: impl Iterator<Item = &'a st
 }
 
 pub(super) fn span(bytes: &Range<usize>) -> Span {
-    Span { anchor: 0, start: bytes.start as u32, end: bytes.end as u32 }
+    Span::new(0, bytes.clone())
 }

@@ -161,9 +161,7 @@ impl Parser<'_> {
         let form = match token {
             Some(atom @ (Token::Parameter(_) | Token::Word(_) | Token::Text(_) | Token::Number(_))) => Form::Atom(atom),
             Some(Token::Arithmetic(Operator::Subtract)) => match self.nested(Self::atom)? {
-                Tree { form: Form::Atom(Token::Number(number)), .. } => {
-                    Form::Atom(Token::Number(&Number::ZERO - &number))
-                }
+                Tree { form: Form::Atom(Token::Number(number)), .. } => Form::Atom(Token::Number(-&number)),
                 operand => {
                     let zero =
                         Tree { form: Form::Atom(Token::Number(Number::ZERO)), bytes: self.tokens[first].1.clone() };

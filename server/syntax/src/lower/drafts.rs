@@ -88,7 +88,7 @@ impl Drafts {
                 Body::Expr(expr) if visit.operands_are_done || expr.operands().is_empty() => {
                     let mut expr = expr.clone();
                     let first = done.len() - expr.operands().len();
-                    operands_mut(&mut expr).copy_from_slice(&done[first..]);
+                    expr.operands_mut().copy_from_slice(&done[first..]);
                     done.truncate(first);
                     done.push(nodes.push_node(Node { expr, span: Span { anchor, start, end }, inlined }));
                 }
@@ -101,16 +101,5 @@ impl Drafts {
             }
         }
         done[0]
-    }
-}
-
-fn operands_mut(expr: &mut Expr) -> &mut [NodeId] {
-    use Expr::*;
-    match expr {
-        Bool(_) | Test(..) | Known(_) | Certainty(..) | Constant(_) | Name(_) => &mut [],
-        Not(operand) | Truth(operand) => std::slice::from_mut(operand),
-        Implies(pair) | Iff(pair) => pair,
-        And(operands) | Or(operands) | Count(operands) | Compound { parts: operands, .. } => operands,
-        Holds(_, operands) | Apply(_, operands) | Quantified(_, _, operands) => operands,
     }
 }

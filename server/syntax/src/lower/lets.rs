@@ -130,7 +130,7 @@ fn fault_at_name(statement: &Statement, complaint: &str) -> Fault {
 }
 
 fn cycle_fault<'a>(statement: &Statement, members: impl Iterator<Item = &'a str>) -> Fault {
-    let others = Message::list(members.skip(1).map(excerpt)).render(|_| String::new());
+    let others = Message::list_text(members.skip(1).map(excerpt));
     let way = if others.is_empty() { others } else { format!(", through {others}") };
     fault_at_name(statement, &format!("is defined in terms of itself{way}"))
 }

@@ -79,10 +79,7 @@ impl Program {
         let subject = fault.subject.clone().map_or_else(|| self.subject(anchor), Subject::Text);
         let mut diagnostic = Diagnostic::new(fault.code, subject, span, fault.message.as_str());
         match &fault.advice {
-            Advice::Respell { from, to } => {
-                let change = Change::Respell { within: span, from: from.clone(), to: to.clone() };
-                diagnostic.fixes.push(Fix { title: format!("Change to `{to}`"), change, safe: false });
-            }
+            Advice::Respell { from, to } => diagnostic.fixes.push(Fix::respelling(span, from, to)),
             &Advice::Earlier(span) => {
                 let subject = diagnostic.subject.clone();
                 diagnostic.related.push(Related { subject, span, message: "the first one is here".into() });

@@ -1,9 +1,7 @@
 //! The diagnostics of an analysis.
 
 use itertools::Itertools;
-use rulelens_model::{
-    Change, Code, Diagnostic, Fix, ItemId, Message, Related, Severity, Span, Subject, message, nearest,
-};
+use rulelens_model::{Change, Code, Diagnostic, Fix, ItemId, Message, Related, Severity, Subject, message, nearest};
 
 use super::near_miss::{Miss, changed_word};
 use super::standing::{INITIAL_FACT, Standing};
@@ -41,7 +39,7 @@ impl Analysis<'_> {
             let near = nearest(&name.text, template.slots.keys().copied());
             let suggestion = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
             let message = format!("the template `{}` has no slot `{}`{suggestion}", pattern.relation(), name.text);
-            let fixes = near.map(|near| respelling(name.span, &name.text, near)).into_iter().collect();
+            let fixes = near.map(|near| Fix::respelling(name.span, &name.text, near)).into_iter().collect();
             Diagnostic { fixes, ..Diagnostic::new(Code::TypeError, Subject::Item(item), name.span, message) }
         };
         unknown.map(|slot| report(&slot.form.items[0])).collect()
@@ -88,11 +86,11 @@ impl Analysis<'_> {
         let message = format!("nothing asserts a fact that matches `{wanted}`{effect}; {hint}");
 
         let atoms = if is_relation { &form.items[..1] } else { form.rest() };
-        let word =
-            respelt.and_then(|(from, to)| Some(respelling(atoms.iter().find(|it| it.text == from)?.span, from, to)));
+        let word = respelt
+            .and_then(|(from, to)| Some(Fix::respelling(atoms.iter().find(|it| it.text == from)?.span, from, to)));
         let is_constant = |fields: &[Field]| fields.iter().all(|field| field.constant().is_some());
         let whole = key.slot.is_empty() && !form.rest().iter().any(Form::is_variable) && is_constant(near.key.fields);
-        let fix = word.or_else(|| whole.then(|| respelling(form.span, &wanted, &shown(near))));
+        let fix = word.or_else(|| whole.then(|| Fix::respelling(form.span, &wanted, &shown(near))));
         let supply = near.supplies[0];
         let (subject, source) = match supply.origin {
             Origin::Rule(rule) => (Subject::Item(items[rule]), message![items[rule], " asserts"]),
@@ -174,9 +172,4 @@ impl Analysis<'_> {
 fn shown(shape: &Shape) -> String {
     let key = shape.key;
     written(key.relation, if key.slot == EXISTENCE { "" } else { key.slot }, key.fields)
-}
-
-fn respelling(within: Span, from: &str, to: &str) -> Fix {
-    let change = Change::Respell { within, from: from.into(), to: to.into() };
-    Fix { title: format!("Change to `{to}`"), change, safe: false }
 }

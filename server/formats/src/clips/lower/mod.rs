@@ -6,8 +6,8 @@ mod facts;
 
 use itertools::Itertools;
 use rulelens_model::{
-    Block, Code, Conclusion, Declaration, Diagnostic, Expr, Item, ItemId, ItemKind, NameId, Node, NodeId, Nodes,
-    Number, Role, Rule, RuleBase, Severity, Span, Subject, Type, Value, ValueSet, message,
+    Block, Code, Conclusion, Declaration, Diagnostic, Expr, Item, ItemId, ItemKind, NameId, NodeId, Nodes, Number,
+    Role, Rule, RuleBase, Severity, Span, Subject, Type, Value, ValueSet, message,
 };
 use rustc_hash::FxHashSet;
 
@@ -51,7 +51,7 @@ pub fn lower(analysis: &Analysis) -> Lowered {
     let mut lowering = Lowering { analysis, base, facts, nodes: Nodes::default() };
     let back_doors = std::mem::take(&mut lowering.facts.back_doors);
     for (position, (door, fact, span)) in back_doors.iter().cloned().enumerate() {
-        let condition = lowering.implied(Expr::Test(door, ValueSet::TRUE), span);
+        let condition = lowering.nodes.push_inlined(Expr::Test(door, ValueSet::TRUE), span);
         let item = lowering.item(condition, vec![(fact, span)], span);
         let id = lowering.base.insert(item, position as u64);
         lowering.base.dialect.structural.insert(id);
@@ -119,7 +119,7 @@ impl Lowering<'_, '_> {
                 Declaration { doc, ..finding(nowhere) },
             );
             self.base.dialect.internal.insert(rest);
-            parts.push(self.implied(Expr::Test(rest, ValueSet::TRUE), nowhere));
+            parts.push(self.nodes.push_inlined(Expr::Test(rest, ValueSet::TRUE), nowhere));
         }
         let ends = rule.conditions.first().zip(rule.conditions.last());
         let condition =
@@ -138,7 +138,7 @@ impl Lowering<'_, '_> {
     fn item(&mut self, condition: NodeId, concluded: Vec<((NameId, Value), Span)>, span: Span) -> Item {
         let conclusion = |((name, value), span)| Conclusion {
             name,
-            value: self.implied(Expr::Constant(value), span),
+            value: self.nodes.push_inlined(Expr::Constant(value), span),
             certainty: Number::ONE,
             span,
         };
@@ -201,13 +201,9 @@ impl Lowering<'_, '_> {
 
     fn joined(&mut self, parts: Vec<NodeId>, is_conjunction: bool, span: Span) -> NodeId {
         match parts.as_slice() {
-            [] => self.implied(Expr::Bool(true), span),
+            [] => self.nodes.push_inlined(Expr::Bool(true), span),
             [only] => *only,
             _ => self.nodes.push(if is_conjunction { Expr::And(parts.into()) } else { Expr::Or(parts.into()) }, span),
         }
-    }
-
-    fn implied(&mut self, expr: Expr, span: Span) -> NodeId {
-        self.nodes.push_node(Node { expr, span, inlined: true })
     }
 }

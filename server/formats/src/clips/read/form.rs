@@ -105,7 +105,7 @@ pub fn parse(text: &str, anchor: u32) -> Parsed {
     let mut tokens = Token::lexer(text).spanned().peekable();
     let mut is_astray = false;
     while let Some((token, bytes)) = tokens.next() {
-        let span = Span { anchor, start: bytes.start as u32, end: bytes.end as u32 };
+        let span = Span::new(anchor, bytes.clone());
         match token {
             Ok(Token::Open) if parsed.open.len() < MAX_NESTING => {
                 if tokens.peek().is_some_and(|(_, next)| CONSTRUCTS.contains(&&text[next.clone()])) {

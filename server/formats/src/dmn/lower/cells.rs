@@ -1,13 +1,12 @@
 //! What the cells of a table say.
 
 use itertools::Itertools;
-use rulelens_model::{Code, Comparison, NameId, Text, nearest};
+use rulelens_model::{Code, Comparison, Fix, NameId, Text, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::term::Term;
 use crate::dmn::feel::{Expr, INPUT, Val};
-use crate::dmn::rewrite::respelling;
 use crate::dmn::table::{Cell, Column, Table};
 
 /// The tests of one input column.
@@ -147,7 +146,7 @@ impl Lowering<'_> {
             let (message, within) =
                 (format!("`{value}` in {} is not an allowed value{hint}", self.place()), self.scope.span);
             if let Some(diagnostic) = self.report(Code::TypeError, message) {
-                diagnostic.fixes.extend(value.text().zip(meant).map(|(from, to)| respelling(within, from, to)));
+                diagnostic.fixes.extend(value.text().zip(meant).map(|(from, to)| Fix::respelling(within, from, to)));
             }
         }
     }

@@ -99,9 +99,9 @@ impl<'a> Lowering<'a> {
         let first = &self.graph.elements[group[0]];
         if matches!(first.body, Body::Decision(_)) && (group.len() > 1 || first.requires.contains(&group[0])) {
             self.enter(group[0]);
-            let names = Message::list(group.iter().map(|&it| format!("`{}`", self.graph.elements[it].name)));
+            let names = Message::list_text(group.iter().map(|&it| format!("`{}`", self.graph.elements[it].name)));
             let fault = if group.len() > 1 { "require each other" } else { "requires itself" };
-            let message = format!("{} {fault}, so nothing can be decided first", names.render(|_| String::new()));
+            let message = format!("{names} {fault}, so nothing can be decided first");
             if let Some(diagnostic) = self.report(Code::Cycle, message) {
                 diagnostic.severity = Severity::Error;
             }

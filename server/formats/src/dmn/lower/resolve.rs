@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rulelens_model::{Code, Comparison, Text, nearest};
+use rulelens_model::{Code, Comparison, Fix, Text, nearest};
 
 use super::Lowering;
 use crate::dmn::feel::{self, Builtin, Entry, Expr, Kind, Lambda, Val};
-use crate::dmn::rewrite::respelling;
 
 /// Whether it can be copied to each place that names it at little cost.
 pub fn is_atom(expr: &Expr) -> bool {
@@ -190,7 +189,7 @@ impl Lowering<'_> {
             let message = format!("`{name}` in {} is no function; did you mean `{meant}`?", self.place());
             let span = self.span_of(name);
             if let Some(diagnostic) = self.report_at(span, Code::DanglingCondition, message) {
-                diagnostic.fixes.push(respelling(span, name, meant));
+                diagnostic.fixes.push(Fix::respelling(span, name, meant));
             }
         }
         Expr::Unknown(name.clone())

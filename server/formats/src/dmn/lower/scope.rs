@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 
-use rulelens_model::{Code, NameId, Span, Text, nearest};
+use rulelens_model::{Code, Fix, NameId, Span, Text, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use crate::dmn::feel::{Expr, INPUT, Val};
 use crate::dmn::mentions::{Spellings, find};
 use crate::dmn::read::{Body, Document};
-use crate::dmn::rewrite::respelling;
 
 /// Where lowering stands.
 #[derive(Default)]
@@ -96,7 +95,7 @@ impl<'a> Lowering<'a> {
         };
         let (message, within) = (format!("`{name}` in {} {hint}", self.place()), self.span_of(name));
         if let Some(diagnostic) = self.report_at(within, Code::DanglingCondition, message) {
-            diagnostic.fixes.extend(meant.map(|to| respelling(within, name, &to)));
+            diagnostic.fixes.extend(meant.map(|to| Fix::respelling(within, name, &to)));
         }
         let spelling = format!("{name} (undefined)");
         let typo = self.named.get(&spelling).copied().unwrap_or_else(|| self.fresh(&spelling));

@@ -108,5 +108,5 @@ impl Graph {
 }
 
 fn span(document: usize, bytes: Range<usize>) -> Span {
-    Span { anchor: document as u32, start: bytes.start as u32, end: bytes.end as u32 }
+    Span::new(document as u32, bytes)
 }

@@ -3,8 +3,8 @@
 use rulelens_model::{Expr, Function, NodeId, Nodes, Span, Type, Value};
 use smallvec::smallvec;
 
+use super::Lowering;
 use super::resolve::{Referent, Unusable};
-use super::{Lowering, implied};
 use crate::uvl::document::{Aggregate, Reference};
 
 pub(super) const MAX_SUMMANDS: usize = 500_000;
@@ -42,7 +42,7 @@ impl Lowering<'_> {
         amounts.iter_mut().for_each(|(_, amount)| *amount = 1.into());
         let count = self.total(&amounts, span, nodes);
         let divisor = combine(nodes, Function::Max, count, Expr::Constant(1.into()), span);
-        Ok(implied(nodes, Expr::Apply(Function::Divide, smallvec![total, divisor]), span))
+        Ok(nodes.push_inlined(Expr::Apply(Function::Divide, smallvec![total, divisor]), span))
     }
 
     /// The attribute among the arguments, which may come in either order, and the features that contribute.
@@ -71,20 +71,20 @@ impl Lowering<'_> {
     }
 
     fn total(&mut self, amounts: &[(usize, Value)], span: Span, nodes: &mut Nodes) -> NodeId {
-        let mut total = implied(nodes, Expr::Constant(0.into()), span);
+        let mut total = nodes.push_inlined(Expr::Constant(0.into()), span);
         for (holder, amount) in amounts {
             let mut share = self.while_selected(*holder, amount, span, nodes);
             if let Some(copies) = self.copies(*holder) {
                 share = combine(nodes, Function::Multiply, share, copies, span);
             }
-            total = implied(nodes, Expr::Apply(Function::Add, smallvec![total, share]), span);
+            total = nodes.push_inlined(Expr::Apply(Function::Add, smallvec![total, share]), span);
         }
         total
     }
 
     pub(super) fn while_selected(&self, feature: usize, amount: &Value, span: Span, nodes: &mut Nodes) -> NodeId {
-        let selected = implied(nodes, self.selected(feature), span);
-        let one_or_none = implied(nodes, Expr::Count(smallvec![selected]), span);
+        let selected = nodes.push_inlined(self.selected(feature), span);
+        let one_or_none = nodes.push_inlined(Expr::Count(smallvec![selected]), span);
         combine(nodes, Function::Multiply, one_or_none, Expr::Constant(amount.clone()), span)
     }
 
@@ -100,6 +100,6 @@ impl Lowering<'_> {
 }
 
 fn combine(nodes: &mut Nodes, function: Function, left: NodeId, right: Expr, span: Span) -> NodeId {
-    let right = implied(nodes, right, span);
-    implied(nodes, Expr::Apply(function, smallvec![left, right]), span)
+    let right = nodes.push_inlined(right, span);
+    nodes.push_inlined(Expr::Apply(function, smallvec![left, right]), span)
 }

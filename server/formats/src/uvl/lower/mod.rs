@@ -7,7 +7,7 @@ mod resolve;
 mod tree;
 
 use itertools::Itertools;
-use rulelens_model::{Code, Diagnostic, Expr, Item, ItemId, NameId, NodeId, Nodes, RuleBase, Span, ValueSet};
+use rulelens_model::{Code, Diagnostic, Expr, Item, ItemId, NameId, RuleBase, ValueSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compose::Composition;
@@ -90,9 +90,4 @@ impl Lowering<'_> {
     fn selected(&self, feature: usize) -> Expr {
         Expr::Test(self.names[feature], ValueSet::TRUE)
     }
-}
-
-/// Adds a node that has no text of its own.
-fn implied(nodes: &mut Nodes, expr: Expr, span: Span) -> NodeId {
-    nodes.push_node(rulelens_model::Node { expr, span, inlined: true })
 }

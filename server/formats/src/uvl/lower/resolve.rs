@@ -1,6 +1,6 @@
 //! What a reference in a constraint names.
 
-use rulelens_model::{Change, Code, Diagnostic, Fix, Span, Subject, Value, nearest};
+use rulelens_model::{Code, Diagnostic, Fix, Span, Subject, Value, nearest};
 
 use super::Lowering;
 use crate::uvl::document::Reference;
@@ -76,13 +76,11 @@ impl<'a> Lowering<'a> {
         }
         let near = (self.errors.len() < MAX_SUGGESTIONS).then(|| nearest(name, candidates)).flatten();
         message.extend(near.map(|near| format!("; did you mean `{near}`?")));
-        let respell = |near: &str| Fix {
-            title: format!("Change to `{near}`"),
-            change: Change::Respell { within: span, from: name.into(), to: near.into() },
-            safe: false,
-        };
         let error = Diagnostic::new(Code::DanglingCondition, Subject::Text(name.into()), span, message);
-        self.errors.push(Diagnostic { fixes: near.map(respell).into_iter().collect(), ..error });
+        self.errors.push(Diagnostic {
+            fixes: near.map(|near| Fix::respelling(span, name, near)).into_iter().collect(),
+            ..error
+        });
         Unusable
     }
 

@@ -8,7 +8,7 @@ use rulelens_model::{
     Value,
 };
 
-use super::{Lowering, implied};
+use super::Lowering;
 use crate::uvl::document::{Attribute, Bounds, Feature, Group, GroupKind};
 
 impl Lowering<'_> {
@@ -55,21 +55,21 @@ impl Lowering<'_> {
         for (index, feature) in whole.features.iter().enumerate() {
             let (text, span) = (&feature.name.text, feature.name.span);
             let mut nodes = Nodes::default();
-            let child = implied(&mut nodes, self.selected(index), span);
+            let child = nodes.push_inlined(self.selected(index), span);
             let Some(group) = feature.group else {
                 self.add_structure(nodes, child, span, format!("`{text}` is the root, which every product has"));
                 continue;
             };
             members[group].push(index);
             let Group { kind, parent, .. } = whole.groups[group];
-            let pair = [child, implied(&mut nodes, self.selected(parent), span)];
+            let pair = [child, nodes.push_inlined(self.selected(parent), span)];
             let parent_text = &whole.features[parent].name.text;
             let (tie, meaning) = if kind == GroupKind::Mandatory && feature.copies.is_none_or(|copies| copies.min > 0) {
                 (Expr::Iff(pair), format!("`{text}` is a mandatory feature of `{parent_text}`"))
             } else {
                 (Expr::Implies(pair), format!("`{text}` needs its parent `{parent_text}`"))
             };
-            let root = implied(&mut nodes, tie, span);
+            let root = nodes.push_inlined(tie, span);
             self.add_structure(nodes, root, span, meaning);
             if kind != GroupKind::Mandatory {
                 self.base.dialect.optional_under.insert(self.names[index], self.names[parent]);
@@ -96,17 +96,16 @@ impl Lowering<'_> {
         };
         for (quantifier, bound) in limits.into_iter().flatten().filter(|_| !members.is_empty()) {
             let mut nodes = Nodes::default();
-            let parent = implied(&mut nodes, self.selected(group.parent), group.span);
-            let members =
-                members.iter().map(|&member| implied(&mut nodes, self.selected(member), group.span)).collect();
+            let parent = nodes.push_inlined(self.selected(group.parent), group.span);
+            let members = members.iter().map(|&member| nodes.push_inlined(self.selected(member), group.span)).collect();
             let (choice, words) = match quantifier {
                 Quantifier::AtLeast if bound == 1 => (Expr::Or(members), "at least"),
                 Quantifier::AtLeast => (Expr::Quantified(quantifier, bound, members), "at least"),
                 Quantifier::AtMost => (Expr::Quantified(quantifier, bound, members), "at most"),
                 Quantifier::Exactly => (Expr::Quantified(quantifier, bound, members), "exactly"),
             };
-            let choice = implied(&mut nodes, choice, group.span);
-            let root = implied(&mut nodes, Expr::Implies([parent, choice]), group.span);
+            let choice = nodes.push_inlined(choice, group.span);
+            let root = nodes.push_inlined(Expr::Implies([parent, choice]), group.span);
             let owner = &self.whole.features[group.parent].name.text;
             self.add_structure(nodes, root, group.span, format!("`{owner}` takes {words} {bound} of this group"));
         }

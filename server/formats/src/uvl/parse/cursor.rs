@@ -1,7 +1,6 @@
 //! Reading the tokens of one line.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use rulelens_model::{Code, Diagnostic, Number, Span, Subject};
 use unicode_normalization::UnicodeNormalization;
@@ -101,7 +100,7 @@ impl<'a> Cursor<'a> {
 
     /// The next token, or the last one at the end of the line.
     pub fn here(&self) -> Span {
-        self.span(self.tokens[self.next.min(self.tokens.len() - 1)].1.clone())
+        Span::new(self.anchor, self.tokens[self.next.min(self.tokens.len() - 1)].1.clone())
     }
 
     /// From the start of a span to the end of the last token taken.
@@ -110,11 +109,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn line(&self) -> Span {
-        self.span(self.tokens[0].1.start..self.tokens[self.tokens.len() - 1].1.end)
-    }
-
-    fn span(&self, bytes: Range<usize>) -> Span {
-        Span { anchor: self.anchor, start: bytes.start as u32, end: bytes.end as u32 }
+        Span::new(self.anchor, self.tokens[0].1.start..self.tokens[self.tokens.len() - 1].1.end)
     }
 
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
