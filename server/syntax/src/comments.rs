@@ -36,8 +36,8 @@ impl Statement {
     pub fn doc(&self) -> Option<Text> {
         let above = &self.text[self.comments_start()..self.code.start as usize];
         let comments = above.split(['\r', '\n']).filter_map(|line| Some(line.split_once('#')?.1));
-        let lines = comments.map(|line| line.trim_start_matches('#').trim()).filter(|line| !is_directive(line));
-        let doc = { lines }.join("\n");
+        let mut lines = comments.map(|line| line.trim_start_matches('#').trim()).filter(|line| !is_directive(line));
+        let doc = lines.join("\n");
         (!doc.trim().is_empty()).then(|| doc.trim().into())
     }
 

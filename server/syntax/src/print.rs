@@ -106,7 +106,7 @@ pub fn value(base: &RuleBase, name: NameId, value: &Value) -> String {
 }
 
 /// `x`, `not x` or `x = value`, as after `then` or `given`.
-pub fn assignment(base: &RuleBase, target: NameId, values: &[Value]) -> String {
+pub(crate) fn assignment(base: &RuleBase, target: NameId, values: &[Value]) -> String {
     let written = name(base.text(target));
     match values {
         [Value::Bool(true)] => written.into(),

@@ -143,10 +143,11 @@ pub(crate) mod sets {
     pub const TYPES: Kinds = Kinds::of(&[IntType, NumberType, DateType, TextType]);
     pub const ROLES: Kinds = Kinds::of(&[Finding, Class, Hypothesis]);
     pub const COMPARISONS: Kinds = Kinds::of(&[Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual]);
-    pub const CONNECTIVES: Kinds = Kinds::of(&[And, Or, Implies, Iff]);
+    /// After one of these, a bare word may be a value of the name before it.
+    pub const RELATIONS: Kinds = COMPARISONS.with(&[In]);
+    const CONNECTIVES: Kinds = Kinds::of(&[And, Or, Implies, Iff]);
     /// What can only stand between two things.
-    pub const JOINERS: Kinds =
-        COMPARISONS.and(CONNECTIVES).with(&[In, Of, Then, Comma, Bar, Plus, Times, Slash, Close]);
+    pub const JOINERS: Kinds = RELATIONS.and(CONNECTIVES).with(&[Of, Then, Comma, Bar, Plus, Times, Slash, Close]);
     pub const LABELLED: Kinds = Kinds::of(&[Rule, Constraint, Assert, Requirement, Test]);
     pub const HEADS: Kinds =
         ROLES.with(&[Import, Optional, Let, If, Rule, Default, Constraint, Assert, Test, Cases, Requirement]);
@@ -161,13 +162,17 @@ impl Kind {
             Self::Or => 3,
             Self::And => 4,
             Self::Not => 5,
-            Self::In => 6,
-            _ if sets::COMPARISONS.has(self) => 6,
+            _ if sets::RELATIONS.has(self) => 6,
             Self::Dots => 7,
             Self::Plus | Self::Minus => 8,
             Self::Times | Self::Slash => 9,
             _ => return None,
         })
+    }
+
+    /// Its spelling, if it is a keyword.
+    pub fn keyword(self) -> Option<&'static str> {
+        Kinds::of(&[self]).keywords().next()
     }
 
     /// The keyword that a word spells in any letter case, else [`Kind::Word`].

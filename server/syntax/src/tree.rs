@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Index;
 
+use itertools::Itertools;
 use rulelens_model::{Quantifier, Role};
 
 use crate::fault::Fault;
+use crate::token::sets::COMPARISONS;
 use crate::token::{self, Extent, Kind};
 
 /// The index of a node.
@@ -199,6 +201,19 @@ impl Statement {
             Shape::Parentheses(list) => self.list(list),
             _ => std::slice::from_ref(node),
         }
+    }
+
+    /// Each operand of a comparison or `in`, after the one whose type it may be a value of.
+    pub fn compared_pairs(&self, left: Ref, right: Ref) -> Vec<(Ref, Ref)> {
+        let left = match self[left].shape {
+            Shape::Infix(operator, _, middle) if COMPARISONS.has(operator) => self.bare(middle),
+            _ => self.bare(left),
+        };
+        let ends = self.members(&right).iter().flat_map(|&member| match self[self.bare(member)].shape {
+            Shape::Infix(Kind::Dots, low, high) => [low, high],
+            _ => [member, member],
+        });
+        ends.dedup().map(|end| self.bare(end)).flat_map(|end| [(left, end), (end, left)]).collect()
     }
 
     /// Whether the node is the keyword of `expect invalid` or `suits nothing`.

@@ -157,9 +157,7 @@ fn subject(statement: &[Token]) -> Option<Token> {
         _ => statement,
     };
     match before_list {
-        [.., name, sign] if NAMES.has(name.kind) && (COMPARISONS.has(sign.kind) || sign.kind == Kind::In) => {
-            Some(*name)
-        }
+        [.., name, sign] if NAMES.has(name.kind) && RELATIONS.has(sign.kind) => Some(*name),
         _ => None,
     }
 }

@@ -10,8 +10,7 @@ use crate::Program;
 use crate::document::Slot;
 use crate::lower::Scope;
 use crate::names::{Claim, Meaning};
-use crate::token::Kind;
-use crate::token::sets::COMPARISONS;
+use crate::token::sets::RELATIONS;
 use crate::tree::{Form, Head, Ref, Shape, Statement, TypeForm};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -157,15 +156,13 @@ fn pairs(statement: &Statement) -> Vec<(Ref, Ref)> {
             let between = |&(left, right): &(Ref, Ref)| {
                 let text =
                     &statement.code()[statement[left].extent.end as usize..statement[right].extent.start as usize];
-                crate::token::lex(text).next().is_some_and(|sign| COMPARISONS.has(sign.kind) || sign.kind == Kind::In)
+                crate::token::lex(text).next().is_some_and(|sign| RELATIONS.has(sign.kind))
             };
             statement.words().tuple_windows().filter(between).collect()
         }
         _ => {
             let of_node = |node: &crate::tree::Node| match node.shape {
-                Shape::Infix(sign, left, right) if COMPARISONS.has(sign) || sign == Kind::In => {
-                    statement.compared_pairs(left, right)
-                }
+                Shape::Infix(sign, left, right) if RELATIONS.has(sign) => statement.compared_pairs(left, right),
                 Shape::Assign(name, value) => {
                     statement.members(&value).iter().map(|&it| (name, statement.bare(it))).collect()
                 }

@@ -54,7 +54,7 @@ impl Lowerer<'_> {
                 self.mistyped(assignment.name, format!("is not yes/no. Give it a value, as in `{written} = …`"))
             }
             (Term::Constant(value), _) => self.not_a_value(name, operand.node, &value.to_string()),
-            (_, Some((Sort::YesNo, _))) if !is_yes_no(profile) && self.is_conjunction(value) => {
+            (_, Some((Sort::YesNo, held))) if held != Sort::YesNo && self.is_conjunction(value) => {
                 self.mistyped(value, "is a condition. To say several things, separate them with commas")
             }
             (_, Some((given, held))) if given != held => {
@@ -127,8 +127,4 @@ impl Lowerer<'_> {
         };
         Err(fault.into())
     }
-}
-
-fn is_yes_no(profile: &Profile) -> bool {
-    profile.sort == Some(Sort::YesNo)
 }

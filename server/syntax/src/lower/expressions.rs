@@ -25,7 +25,7 @@ impl Lowerer<'_> {
         let statement = self.statement;
         let condition = match statement[node].shape {
             Shape::Word => {
-                return self.scope.base.lookup(&statement.spelling(node)).map(Term::Word).ok_or(Stop::Silent);
+                return self.scope.lookup(statement, node).map(Term::Word).ok_or(Stop::Silent);
             }
             Shape::Number | Shape::Date | Shape::Text | Shape::Bool(_) => {
                 return Ok(Term::Constant(constant(statement, node)?));

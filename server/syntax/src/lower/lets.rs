@@ -14,8 +14,7 @@ use super::{Lowerer, Outcome, Scope, Stop};
 use crate::fault::{Fault, excerpt};
 use crate::limits::MAX_TOTAL_EXPANSION;
 use crate::names::{Meaning, Names};
-use crate::token::Kind;
-use crate::token::sets::COMPARISONS;
+use crate::token::sets::RELATIONS;
 use crate::tree::{Form, Ref, Shape, Statement};
 
 #[derive(Clone, Default)]
@@ -153,7 +152,7 @@ fn used_lets(statement: &Statement, base: &RuleBase, names: &Names) -> impl Iter
     statement.targets().for_each(|name| is_use[name as usize] = false);
     for node in &statement.nodes {
         if let Shape::Infix(operator, left, right) = node.shape
-            && (COMPARISONS.has(operator) || operator == Kind::In)
+            && RELATIONS.has(operator)
         {
             for (subject, value) in statement.compared_pairs(left, right) {
                 is_use[value as usize] &= lists(subject, value).is_none();
@@ -162,19 +161,4 @@ fn used_lets(statement: &Statement, base: &RuleBase, names: &Names) -> impl Iter
     }
     let words = statement.words().filter(move |&node| is_use[node as usize]).filter_map(word);
     words.filter(|&name| *names.meaning(name) == Meaning::Let)
-}
-
-impl Statement {
-    /// Each operand of a comparison, `in` or assignment, after the one whose type it may be a value of.
-    pub(crate) fn compared_pairs(&self, left: Ref, right: Ref) -> Vec<(Ref, Ref)> {
-        let left = match self[left].shape {
-            Shape::Infix(operator, _, middle) if COMPARISONS.has(operator) => self.bare(middle),
-            _ => self.bare(left),
-        };
-        let ends = self.members(&right).iter().flat_map(|&member| match self[self.bare(member)].shape {
-            Shape::Infix(Kind::Dots, low, high) => [low, high],
-            _ => [member, member],
-        });
-        ends.dedup().map(|end| self.bare(end)).flat_map(|end| [(left, end), (end, left)]).collect()
-    }
 }

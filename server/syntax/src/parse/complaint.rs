@@ -78,7 +78,7 @@ impl Scene<'_> {
 
     fn bad_start(&self) -> Option<Fault> {
         let found = *self.rest.first().filter(|_| self.before.is_empty() && self.expected.has(Kind::If))?;
-        let keyword = leading_keyword(self.text, self.tokens).and_then(|kind| Kinds::of(&[kind]).keywords().next());
+        let keyword = leading_keyword(self.text, self.tokens).and_then(Kind::keyword);
         let start = format!("a statement cannot start with {}", self.show(found));
         let message = match found.kind {
             _ if keyword.is_some() => start,
@@ -125,7 +125,7 @@ impl Scene<'_> {
 
     fn misspelt_keyword(&self) -> Option<Fault> {
         let found = *self.rest.first().filter(|token| token.kind == Kind::Word)?;
-        let keyword = Kinds::of(&[intended(self.text, found, self.expected)?]).keywords().next();
+        let keyword = intended(self.text, found, self.expected)?.keyword();
         let fault = Fault::syntax(found.extent, format!("{} is not expected here", self.show(found)));
         Some(fault.suggesting(found.text(self.text), keyword))
     }
@@ -159,7 +159,7 @@ impl Scene<'_> {
             }
             (_, Kind::Slash) if previous.text(self.text) == "yes" => "a name without a type is yes/no".into(),
             (Kind::Word, Kind::Open) if previous.extent.end == found.extent.start => {
-                let function = intended(self.text, previous, FUNCTIONS).and_then(|f| Kinds::of(&[f]).keywords().next());
+                let function = intended(self.text, previous, FUNCTIONS).and_then(Kind::keyword);
                 let fault = Fault::syntax(previous.extent, format!("{} is not a function", self.show(previous)));
                 return Some(fault.suggesting(previous.text(self.text), function));
             }

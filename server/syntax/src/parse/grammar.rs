@@ -149,7 +149,7 @@ fn expression<'a>() -> Rule<'a, Ref> {
         let open_end = token(Kind::Dots).then(not_before(OPERAND_STARTS));
         operand(list).pratt((
             leftward(&[Kind::And]),
-            binary(left(power(Kind::In)), COMPARISONS.with(&[Kind::In])),
+            binary(left(power(Kind::In)), RELATIONS),
             leftward(&[Kind::Or]),
             leftward(&[Kind::Plus, Kind::Minus]),
             leftward(&[Kind::Times, Kind::Slash]),

@@ -55,8 +55,8 @@ impl Program {
             }
             _ => {}
         }
-        if let Some(Claim::Default(name)) =
-            matches!(entry.statement.form, Form::Default(_)).then(|| Claim::of(&entry.statement, &self.base)).flatten()
+        if let Form::Default(_) = entry.statement.form
+            && let Some(Claim::Default(name)) = Claim::of(&entry.statement, &self.base)
         {
             work.names.push(name);
         }
