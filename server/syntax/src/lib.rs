@@ -22,5 +22,5 @@ pub use document::Document;
 pub use editor::{Expected, Occurrence, Outline, Symbol, TokenClass, Usage, Wanted};
 pub use format::format;
 pub use limits::MAX_FILE_BYTES;
-pub use program::{Allow, Program, imports, normalize};
+pub use program::{Allow, Program, imports, normalize, resolve};
 pub use tree::Head;

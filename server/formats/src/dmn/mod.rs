@@ -21,10 +21,11 @@ pub use self::json::{from_json, to_json};
 use self::lower::Lowered;
 use self::read::Document;
 pub use self::table::{Cell, Column, Row, Table};
+use crate::files::ReadFile;
 
 /// How imports are found.
 struct Folder<'a> {
-    read: &'a mut dyn FnMut(&Path) -> Result<String, String>,
+    read: ReadFile<'a>,
     list: &'a dyn Fn(&Path) -> Vec<PathBuf>,
 }
 
@@ -37,12 +38,7 @@ pub struct Dmn {
 
 impl Dmn {
     /// `read` gives the text of a file, and `list` the files in a folder.
-    pub fn open(
-        root: &Path,
-        text: &str,
-        read: &mut dyn FnMut(&Path) -> Result<String, String>,
-        list: &dyn Fn(&Path) -> Vec<PathBuf>,
-    ) -> Self {
+    pub fn open(root: &Path, text: &str, read: ReadFile<'_>, list: &dyn Fn(&Path) -> Vec<PathBuf>) -> Self {
         let graph = read::read(root, text, &mut Folder { read, list });
         let mut lowered = lower::lower(&graph, test_files(root, list));
         lowered.diagnostics.extend(graph.diagnostics);

@@ -94,7 +94,8 @@ pub fn imports(path: &Path, text: &str) -> Vec<PathBuf> {
     imports.map(|(_, written)| resolve(path, &token::path(written.text(text)))).collect()
 }
 
-pub(crate) fn resolve(importer: &Path, written: &str) -> PathBuf {
+/// The file that another names by a path relative to its own folder.
+pub fn resolve(importer: &Path, written: &str) -> PathBuf {
     normalize(&importer.parent().unwrap_or(Path::new("")).join(written))
 }
 

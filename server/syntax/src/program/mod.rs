@@ -14,8 +14,7 @@ use rulelens_model::{Changes, ItemId, RuleBase, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::imports::Imports;
-pub(crate) use self::imports::resolve;
-pub use self::imports::{imports, normalize};
+pub use self::imports::{imports, normalize, resolve};
 pub use self::queries::Allow;
 use crate::document::{Anchor, Document, Slot};
 use crate::fault::Fault;

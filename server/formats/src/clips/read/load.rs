@@ -15,7 +15,7 @@ pub fn loaded_path(loader: &Path, command: &Form) -> Option<PathBuf> {
     let [name] = command.rest() else { return None };
     let is_literal = LOADERS.contains(&command.head()) && !name.is_list() && !name.is_variable();
     let name = name.string().unwrap_or(&name.text).replace("\\\\", "/");
-    is_literal.then(|| rulelens_syntax::normalize(&loader.parent().unwrap_or(loader).join(name)))
+    is_literal.then(|| rulelens_syntax::resolve(loader, &name))
 }
 
 /// A command that was followed is replaced by the forms of its file. A file is read once, however often it is named.

@@ -1,6 +1,6 @@
 //! Finding the models that a model imports. Only local `.dmn` files are ever read.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use roxmltree::Node;
@@ -65,14 +65,7 @@ fn add(graph: &mut Graph, path: &Path, text: &str, prefix: Text) -> usize {
 fn located(import: Node, importer: &Path, folder: &mut Folder) -> Option<(PathBuf, String)> {
     let uri =
         xml::attribute(import, "locationURI").filter(|uri| !uri.contains(':') && !uri.starts_with(['/', '\\']))?;
-    let mut path = importer.parent()?.to_path_buf();
-    for component in Path::new(&uri.replace("%20", " ")).components() {
-        match component {
-            Component::ParentDir if path.file_name().is_some() => drop(path.pop()),
-            Component::CurDir => {}
-            other => path.push(other),
-        }
-    }
+    let path = rulelens_syntax::resolve(importer, &uri.replace("%20", " "));
     let text = is_model(&path).then(|| (folder.read)(&path).ok())??;
     Some((path, text))
 }
