@@ -89,7 +89,10 @@ pub fn imports(path: &Path, text: &str) -> Vec<PathBuf> {
     if text.len() > MAX_FILE_BYTES || !text.contains(['"', '“', '”', '„']) {
         return Vec::new();
     }
-    let pairs = token::lex(text).filter(|token| token.kind != Kind::Comment).tuple_windows();
+    // Imports usually stand at the top, so most of a large file is never lexed.
+    let Some(last) = text.to_ascii_lowercase().rfind("import") else { return Vec::new() };
+    let pairs = token::lex(text).filter(|token| token.kind != Kind::Comment).tuple_windows::<(_, _)>();
+    let pairs = pairs.take_while(|(keyword, _)| keyword.extent.start as usize <= last);
     let imports = pairs.filter(|(keyword, written)| (keyword.kind, written.kind) == (Kind::Import, Kind::Text));
     imports.map(|(_, written)| resolve(path, &token::path(written.text(text)))).collect()
 }

@@ -36,4 +36,6 @@ fn a_missing_import_is_the_only_error_until_it_appears() {
 fn imports_are_listed_without_parsing() {
     let text = "IMPORT # here\n \"../a\" # import \"b\"\ncases \"c\"";
     assert_eq!(imports(Path::new("/x/y/main"), text), [PathBuf::from("/x/a")]);
+    let text = "import \"a\"\nif İ then important\nImport\n\n“b”\ncases \"c\"";
+    assert_eq!(imports(Path::new("main"), text), ["a", "b"].map(PathBuf::from));
 }
