@@ -13,6 +13,7 @@ mod delimited;
 mod fault;
 mod grouping;
 mod header;
+mod json_lines;
 mod layout;
 mod number;
 mod sheet;

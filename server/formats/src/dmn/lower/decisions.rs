@@ -39,7 +39,7 @@ fn deep_parts(expr: &Expr) -> impl Iterator<Item = &Expr> {
 }
 
 /// How often each name is mentioned, other than as all that a test says.
-pub fn mentions(graph: &Graph) -> FxHashMap<Text, usize> {
+pub fn count_mentions(graph: &Graph) -> FxHashMap<Text, usize> {
     let mut counts = FxHashMap::<Text, isize>::default();
     // A service only repeats its decisions.
     let logic = graph.elements.iter().filter_map(|element| match &element.body {

@@ -5,9 +5,9 @@ use rulelens_model::{Block, Code, Diagnostic, Function, ItemId, Role, Subject, m
 
 use super::Lowering;
 use super::decisions::Title;
+use super::foreign::foreign;
 use super::rows::Grid;
 use super::term::Term;
-use super::values::foreign;
 use crate::dmn::feel::{Aggregation, Expr, HitPolicy, Kind, Val};
 use crate::dmn::refine::{related_row, removal};
 

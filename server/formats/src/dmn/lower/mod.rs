@@ -6,6 +6,7 @@
 mod cells;
 mod conditions;
 mod decisions;
+mod foreign;
 mod hits;
 mod inputs;
 mod resolve;
@@ -73,7 +74,7 @@ impl RowOf {
 }
 
 pub fn lower(graph: &Graph, test_files: Vec<Text>) -> Lowered {
-    let mentions = decisions::mentions(graph);
+    let mentions = decisions::count_mentions(graph);
     let survey = Lowering::new(graph, &mentions, None).run().survey();
     let mut lowering = Lowering::new(graph, &mentions, Some(&survey)).run();
     for file in test_files {

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::cells::Tests;
 use super::decisions::Title;
+use super::foreign::foreign;
 use super::term::Term;
-use super::values::{conclusion, foreign};
+use super::values::conclusion;
 use super::{Lowering, RowOf};
 use crate::dmn::feel::{Expr, HitPolicy, Kind, Val};
 use crate::dmn::table::Table;

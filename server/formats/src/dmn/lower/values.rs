@@ -1,57 +1,13 @@
 //! The values of resolved expressions: as rules where the model can say them, and otherwise as FEEL to evaluate.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
-use rulelens_model::{
-    Block, Conclusion, Excess, ForeignFunction, Function, Item, ItemId, ItemKind, NameId, Nodes, Number, Rich, Role,
-    Rule, Span, Value,
-};
+use rulelens_model::{Block, Conclusion, Item, ItemId, ItemKind, NameId, Nodes, Number, Role, Rule, Span, Value};
 
 use super::Lowering;
 use super::conditions::in_utc;
+use super::foreign::{Operands, foreign};
 use super::term::Term;
 use crate::dmn::feel::{self, Expr, Kind, Operator, Val};
-
-type Operands<'a> = &'a [Option<&'a Value>];
-
-struct Foreign<Call>(String, Call);
-
-impl<Call: Fn(Operands) -> Result<Val, Excess> + Send + Sync> ForeignFunction for Foreign<Call> {
-    fn identity(&self) -> &str {
-        &self.0
-    }
-
-    fn call(&self, operands: &[Option<&Value>]) -> Result<Option<Value>, Excess> {
-        within_bounds((self.1)(operands)?.to_model(), operands)
-    }
-}
-
-/// A chain of decisions could otherwise double a value, or nest it deeper, at every link.
-fn within_bounds(result: Option<Value>, operands: Operands) -> Result<Option<Value>, Excess> {
-    const LARGEST: usize = 100_000;
-    const DEEPEST: usize = 200;
-    let (size, depth) = extent(result.as_ref());
-    let is_too_large = size > LARGEST && operands.iter().all(|&operand| extent(operand).0 < size);
-    if is_too_large || depth > DEEPEST { Err(Excess::Steps) } else { Ok(result) }
-}
-
-/// How many values it holds, with one for every 16 bytes of text, and how deep they nest.
-fn extent(value: Option<&Value>) -> (usize, usize) {
-    let add = |(size, depth): (usize, usize), member: &Option<Value>| {
-        let (more, inner) = extent(member.as_ref());
-        (size + more, depth.max(inner + 1))
-    };
-    match (value.and_then(Value::as_rich), value.and_then(Value::as_text)) {
-        (Some(Rich::List(members)), _) => members.iter().fold((1, 1), add),
-        (Some(Rich::Record(members)), _) => members.iter().map(|(_, member)| member).fold((1, 1), add),
-        (_, text) => (1 + text.map_or(0, |text| text.len() / 16), 0),
-    }
-}
-
-pub fn foreign(identity: String, call: impl Fn(Operands) -> Result<Val, Excess> + Send + Sync + 'static) -> Function {
-    Function::Foreign(Arc::new(Foreign(identity, call)))
-}
 
 pub fn conclusion(nodes: &mut Nodes, name: NameId, value: &Term, span: Span) -> Conclusion {
     Conclusion { name, value: value.push(nodes, span), certainty: Number::ONE, span }
