@@ -75,11 +75,10 @@ impl<'a> Values<'a> {
         self.functions.entry(name).and_modify(|only| *only = None).or_insert(Some(definition));
     }
 
-    /// The fields of an assertion. Old programs write `=` before each call.
+    /// The fields of an assertion. CLIPS allows a `=` before a call, which is no field.
     pub fn fields(&self, forms: &'a [Form], scope: &Scope<'a>) -> Fields<'a> {
         let is_marker = |index: usize| forms[index].text == "=" && forms.get(index + 1).is_some_and(Form::is_list);
-        let fields = (0..forms.len()).map(|index| if is_marker(index) { None } else { Some(&forms[index]) });
-        fields.flatten().map(|form| self.of(form, scope)).collect()
+        (0..forms.len()).filter(|&index| !is_marker(index)).map(|index| self.of(&forms[index], scope)).collect()
     }
 
     fn of(&self, form: &'a Form, scope: &Scope<'a>) -> Field<'a> {

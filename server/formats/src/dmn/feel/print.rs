@@ -101,6 +101,8 @@ impl Display for Expr {
 /// As it is written in FEEL.
 impl Display for Val {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let from_text =
+            |f: &mut Formatter<'_>, function| write!(f, "{function}(\"{}\")", self.to_model().iter().format(""));
         match self {
             Self::Null => f.write_str("null"),
             Self::Boolean(truth) => truth.fmt(f),
@@ -118,12 +120,10 @@ impl Display for Val {
                 let captured = Self::Context(closure.captured.as_slice().into());
                 write!(f, "({} with {captured})", Expr::Function(closure.lambda.clone()))
             }
-            Self::Date(date) => write!(f, "date(\"{date}\")"),
-            _ => {
-                let function = if matches!(self, Self::Time(_)) { "time" } else { "date and time" };
-                let function = if matches!(self, Self::Months(_) | Self::Duration(_)) { "duration" } else { function };
-                write!(f, "{function}(\"{}\")", self.to_model().iter().format(""))
-            }
+            Self::Date(_) => from_text(f, "date"),
+            Self::Time(_) => from_text(f, "time"),
+            Self::DateTime(_) => from_text(f, "date and time"),
+            Self::Months(_) | Self::Duration(_) => from_text(f, "duration"),
         }
     }
 }
