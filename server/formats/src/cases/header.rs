@@ -93,24 +93,26 @@ impl<'a> Headings<'a> {
         Ok(Column { heading, meaning, reader })
     }
 
-    /// Why one of some unknown columns cannot just be ignored, given what else there are columns for.
+    /// Why one of some unknown columns cannot just be ignored, given what else there are columns for;
+    /// and what it seems meant to be, unless it is unreadable.
     pub(super) fn near_miss<'c>(
         &self,
         unknown: impl IntoIterator<Item = &'c Column>,
         present: &FxHashSet<Meaning>,
-    ) -> Option<Fault> {
+    ) -> Option<(Fault, Option<Meaning>)> {
         /// Keeps a very wide table for a very large rule base from taking minutes to open.
         const MOST_COMPARISONS: usize = 20_000_000;
-        let lacking = self.base.names().filter(|(name, _)| !present.contains(&Meaning::Name(*name)));
-        let status = (!present.contains(&Meaning::Status)).then_some(STATUS);
-        let lacking = lacking.map(|(name, _)| self.text(name)).chain(status).collect_vec();
+        let names = self.base.names().map(|(name, _)| (self.text(name), Meaning::Name(name)));
+        let lacking = names.chain([(STATUS, Meaning::Status)]).filter(|(_, it)| !present.contains(it)).collect_vec();
         let headings = unknown.into_iter().map(|column| &column.heading).filter(|heading| !heading.is_empty());
         headings.take(MOST_COMPARISONS / lacking.len().max(1)).find_map(|heading| {
-            let cause = match nearest(heading, lacking.iter().copied()) {
-                _ if heading.contains(char::REPLACEMENT_CHARACTER) => NOT_UTF8.into(),
-                near => format!("the rule base has no such name; did you mean `{}`?", near?),
-            };
-            Some(Fault::new(cause).in_column(heading))
+            if heading.contains(char::REPLACEMENT_CHARACTER) {
+                return Some((Fault::new(NOT_UTF8).in_column(heading), None));
+            }
+            let near = nearest(heading, lacking.iter().map(|(text, _)| *text))?;
+            let meant = lacking.iter().find(|(text, _)| *text == near).map(|(_, meaning)| *meaning);
+            let cause = format!("the rule base has no such name; did you mean `{near}`?");
+            Some((Fault::new(cause).in_column(heading), meant))
         })
     }
 
@@ -122,7 +124,7 @@ impl<'a> Headings<'a> {
         if let Some(repeat) = known.iter().find(|column| !present.insert(column.meaning)) {
             return Err(Fault::new("there are two such columns: remove one").in_column(&repeat.heading));
         }
-        if let Some(mistake) = self.near_miss(unknown, &present) {
+        if let Some((mistake, _)) = self.near_miss(unknown, &present) {
             return Err(mistake);
         }
         let needed = self.absent_findings(&columns).into_iter().filter(|absent| absent.left_out().is_err());

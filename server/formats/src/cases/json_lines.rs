@@ -87,11 +87,17 @@ impl Decoder<'_> {
             columns.iter().zip(filled).partition(|(column, _)| column.meaning == Meaning::Ignored);
         for same_rows in unknown.into_iter().sorted_by_key(|(_, mask)| *mask).collect_vec().chunk_by(|a, b| a.1 == b.1)
         {
-            let mask = same_rows[0].1;
-            let is_alongside = |other: &Mask| mask.iter().zip(other).all(|(own, other)| own & !other == 0);
-            let present = known.iter().filter(|(_, other)| is_alongside(other)).map(|(it, _)| it.meaning).collect();
-            if let Some(fault) = self.headings.near_miss(same_rows.iter().map(|(column, _)| *column), &present) {
-                faults.extend(lanes(mask).map(|lane| (lane, fault.clone())));
+            // Each round refuses the rows that lack one name, and goes on with those that have it.
+            let mut left = *same_rows[0].1;
+            while left != Mask::default() {
+                let is_alongside = |other: &Mask| left.iter().zip(other).all(|(own, other)| own & !other == 0);
+                let present = known.iter().filter(|(_, other)| is_alongside(other)).map(|(it, _)| it.meaning).collect();
+                let keys = same_rows.iter().map(|(column, _)| *column);
+                let Some((fault, meant)) = self.headings.near_miss(keys, &present) else { break };
+                let having = known.iter().find(|(it, _)| Some(it.meaning) == meant).map_or(Mask::default(), |it| *it.1);
+                let refused = std::array::from_fn(|word| left[word] & !having[word]);
+                faults.extend(lanes(&refused).map(|lane| (lane, fault.clone())));
+                left = std::array::from_fn(|word| left[word] & having[word]);
             }
         }
         faults

@@ -170,3 +170,30 @@ fn copied_rows_keep_their_columns_and_their_meaning() {
         "id,temp,stage,seen,remark\n2,38.5,Early,2024-04-03,\"\"\"=SUM(A1)\"\"\"\n"
     );
 }
+
+#[test]
+fn a_near_miss_in_json_lines_refuses_only_the_rows_that_lack_the_name() {
+    let lines = [
+        r#"{"cash": 1, "rash": true, "wash": false}"#,
+        r#"{"cash": 1, "wash": true}"#,
+        r#"{"cash": 1, "rash": true}"#,
+        r#"{"wash": true}"#,
+    ];
+    let refusal =
+        |row, name| format!("row {row}, column `cash`: the rule base has no such name; did you mean `{name}`?");
+    assert_eq!(
+        read_with("finding rash, wash", "cases.jsonl", lines.join("\n")),
+        ["true|false".into(), refusal(2, "rash"), refusal(3, "wash"), "false|true".into()]
+    );
+}
+
+#[test]
+fn a_refusal_names_the_first_few_missing_columns_and_counts_the_rest() {
+    let rules = format!("finding rash\nfinding {}: int", (0..2000).map(|index| format!("n{index}")).join(", "));
+    assert_eq!(
+        read_with(&rules, "cases.csv", "rash\nyes\n"),
+        [
+            "refused: row 1: there is no column for `n0`, `n1`, `n2` and 1997 more, which are not optional and have no default"
+        ]
+    );
+}
