@@ -69,7 +69,7 @@ module.exports = grammar({
       ),
     first: ($) => seq(keyword("first"), "{", repeat($.rule), "}"),
     default: ($) => seq(keyword("default"), $.conclusion),
-    conclusion: ($) => seq($._assignment, optional(seq(keyword("cf"), $.number))),
+    conclusion: ($) => seq($._assignment, optional(seq(keyword("cf"), choice($.number, $._name)))),
     _assignment: ($) =>
       choice(
         seq(keyword("not"), field("name", $._name)),

@@ -173,3 +173,9 @@ fn generated_rule_bases_have_no_errors_in_any_layout() {
         assert_eq!(errors(&Program::from_text(&text)), [""; 0], "{text}");
     }
 }
+
+#[test]
+fn a_let_may_name_a_certainty() {
+    let program = Program::from_text("finding a\nlet likely = 0.8\nif a then b cf likely");
+    assert_eq!(items(&program), ["if a then b = true cf 0.8"]);
+}
