@@ -1,14 +1,11 @@
 //! The formats that RuleLens reads.
 
-mod clips;
-mod dmn;
 pub(crate) mod hover;
-mod parameters;
-mod uvl;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rulelens_formats::{acts, clips, dmn, pict, uvl};
 use rulelens_model::Source;
 
 /// Gives the text of an imported file, or why it cannot be read.
@@ -39,9 +36,52 @@ const RULE_LANGUAGE: Format = Format {
     imports: Some(rulelens_syntax::imports),
 };
 
+const FORMATS: &[Format] = &[
+    RULE_LANGUAGE,
+    Format {
+        language: "dmn",
+        extensions: &["dmn"],
+        named_extensions: &[],
+        read: Some(|root, text, files, list| Arc::new(dmn::Dmn::open(root, text, files, list))),
+        imports: None,
+    },
+    Format {
+        language: "clips",
+        extensions: &["clp"],
+        // What CLIPS calls a batch file is a script of another kind on Windows.
+        named_extensions: &["bat"],
+        read: Some(|root, text, files, list| Arc::new(clips::Clips::read(root, text, files, list))),
+        imports: Some(clips::imports),
+    },
+    Format {
+        language: "uvl",
+        extensions: &["uvl"],
+        named_extensions: &[],
+        read: Some(|root, text, files, _| Arc::new(uvl::FeatureModel::read(root, text, files))),
+        imports: Some(uvl::imports),
+    },
+    Format {
+        language: "pict",
+        extensions: &["pict"],
+        named_extensions: &[],
+        read: Some(|root, text, _, _| Arc::new(pict::read(root, text))),
+        imports: None,
+    },
+    Format {
+        language: "acts",
+        extensions: &["acts"],
+        named_extensions: &["txt"],
+        // Users of both tools name their models `.txt`.
+        read: Some(|root, text, _, _| {
+            Arc::new(if acts::is_model(text) { acts::read(root, text) } else { pict::read(root, text) })
+        }),
+        imports: None,
+    },
+];
+
 impl Format {
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        [&[RULE_LANGUAGE], dmn::FORMATS, clips::FORMATS, uvl::FORMATS, parameters::FORMATS].into_iter().flatten()
+        FORMATS.iter()
     }
 
     /// The format of a file that was come across in a folder.

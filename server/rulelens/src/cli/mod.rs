@@ -5,10 +5,10 @@ pub mod configuration;
 pub mod coverage;
 mod explain;
 mod fmt;
+mod graph;
 mod help;
 mod init;
 mod render;
-mod views;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -42,8 +42,8 @@ enum Command {
     Coverage(coverage::Command),
     #[command(flatten)]
     Configuration(configuration::Command),
-    #[command(flatten)]
-    Views(views::Command),
+    /// Draw the rules as a graph, in DOT, Mermaid or SVG
+    Graph(graph::Arguments),
     /// Lay out rule files in the standard way
     Fmt(fmt::Arguments),
     /// Write a starter project: rules, tests and settings
@@ -87,7 +87,7 @@ impl Command {
             Self::Check(arguments) => check::run(arguments),
             Self::Coverage(command) => command.run(),
             Self::Configuration(command) => command.run(),
-            Self::Views(command) => command.run(),
+            Self::Graph(arguments) => graph::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Help(arguments) => help::run(arguments, Arguments::command()),
             Self::Fmt(arguments) => fmt::run(arguments),

@@ -3,7 +3,6 @@
 //! Messages are handled in order on one thread, each to its end, so edits cannot overtake each other. Proofs run on a
 //! worker that any edit interrupts, and long requests on threads of their own.
 
-mod configuration;
 mod coverage;
 mod diagnostics;
 mod dmn;
@@ -15,6 +14,7 @@ mod lifecycle;
 mod navigation;
 mod positions;
 mod progress;
+mod review;
 mod routes;
 mod session;
 mod transport;
@@ -45,7 +45,7 @@ fn register(routes: &mut Routes) {
     progress::register(routes);
     features::register(routes);
     coverage::register(routes);
-    configuration::register(routes);
+    review::register(routes);
     dmn::register(routes);
     navigation::register(routes);
     views::register(routes);
