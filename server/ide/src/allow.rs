@@ -4,6 +4,7 @@ use rulelens_model::{Code, Diagnostic, Place, Severity, Span, Subject, TextEdit}
 use rulelens_syntax::Allow;
 use rustc_hash::FxHashSet;
 
+use crate::document::line_break;
 use crate::report::is_reading_error;
 use crate::settings::parse_code;
 use crate::{Action, Fault, Location, Project};
@@ -71,8 +72,7 @@ fn addition(fault: &Fault) -> Option<TextEdit> {
     model.program()?;
     let statement = model.location(Span { anchor: diagnostic.span.anchor, start: 0, end: 0 })?;
     let (start, indent) = line_before(&statement);
-    let line_break = if statement.text.line(0).to_string().ends_with("\r\n") { "\r\n" } else { "\n" };
-    let text = format!("{indent}# rulelens: allow({}){line_break}", diagnostic.code);
+    let text = format!("{indent}# rulelens: allow({}){}", diagnostic.code, line_break(&statement.text));
     indent.trim().is_empty().then_some(TextEdit { place: Place { bytes: start..start, ..statement.place }, text })
 }
 

@@ -260,8 +260,13 @@ pub(crate) fn touch(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start <= other.end && other.start <= one.end
 }
 
+/// As the first line ends.
+pub(crate) fn line_break(text: &Rope) -> &'static str {
+    if text.line(0).to_string().ends_with("\r\n") { "\r\n" } else { "\n" }
+}
+
 /// The order in which edits leave each other's offsets alone.
-pub(crate) fn last_first(edits: &[TextEdit]) -> impl Iterator<Item = &TextEdit> {
+fn last_first(edits: &[TextEdit]) -> impl Iterator<Item = &TextEdit> {
     edits.iter().rev().sorted_by_key(|edit| Reverse((edit.place.bytes.start, edit.place.bytes.end)))
 }
 

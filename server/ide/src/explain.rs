@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use rulelens_checks as checks;
 use rulelens_logic::Limits;
-use rulelens_model::{Expectation, Given, ItemId, ItemKind, NameId, RuleBase, ValueSet, nearest};
+use rulelens_model::{Expectation, Given, ItemId, ItemKind, NameId, RuleBase, ValueSet};
 
 use crate::coverage::obstacle;
-use crate::{Case, Location, Model};
+use crate::{Case, Location, Model, given, suggestion};
 
 /// Stands for an empty list of explanations.
 pub const NOTHING_TO_EXPLAIN: &str = "The case is valid, and nothing that the rules conclude bears on this test.";
@@ -59,7 +59,7 @@ pub fn test_named(model: &Model, label: &str) -> Option<ItemId> {
     tests.find(|(_, item)| item.label.as_deref() == Some(label)).map(|(id, _)| id)
 }
 
-fn spell(model: &Model, explanation: checks::Explanation) -> Explanation {
+pub(crate) fn spell(model: &Model, explanation: checks::Explanation) -> Explanation {
     let step =
         |it: &checks::Step| Step { depth: it.depth, message: model.render(&it.message), at: model.location(it.span) };
     Explanation {
@@ -83,20 +83,12 @@ fn parse_question(base: &RuleBase, question: &str) -> Result<(NameId, Option<Val
         return Err(format!("`{written}` is a finding: cases give it, and no rule concludes it"));
     }
     let Some(value) = value.map(|value| value.trim_matches(['"', '`'])) else { return Ok((name, None)) };
-    let concluded = base.concluders(name).iter().map(|&rule| base.item(rule)).flat_map(|item| {
-        item.conclusions().iter().filter(|it| it.name == name).filter_map(|conclusion| item.constant(conclusion))
-    });
-    let listed = base.declaration(name).and_then(|declared| declared.ty.listed()).into_iter().flatten();
-    let values = listed.chain(concluded).map(|known| (known.to_string(), known)).collect_vec();
+    let values = given::known_values(base, name).map(|known| (known.to_string(), known)).collect_vec();
     let known = values.iter().find(|(text, _)| text == value).map(|(_, known)| (*known).clone());
-    let value = known.or_else(|| crate::given::value(base, name, value).ok()).ok_or_else(|| {
+    let value = known.or_else(|| given::value(base, name, value).ok()).ok_or_else(|| {
         format!("`{written}` has no value `{value}`{}", suggestion(value, values.iter().map(|(text, _)| text.as_str())))
     })?;
     Ok((name, Some(ValueSet::one(value))))
-}
-
-pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(word, candidates).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
 }
 
 impl Explanation {

@@ -3,7 +3,7 @@
 use rulelens_formats::dmn::from_json;
 use rulelens_model::{Given, NameId, Number, RuleBase, Type, Value, calendar};
 
-use crate::explain::suggestion;
+use crate::suggestion;
 
 /// Reads `a, not b, Applicant Age = 30, city = "Paris, Texas"`. A set is given once for each of its values.
 pub(crate) fn parse(base: &RuleBase, text: &str) -> Result<Vec<Given>, String> {
@@ -45,6 +45,14 @@ pub(crate) fn value(base: &RuleBase, name: NameId, written: &str) -> Result<Valu
     let (date, structure) = (calendar::parse(text), from_json(text).ok().flatten().filter(|it| it.as_rich().is_some()));
     let mut readings = [listed, if_quoted, truth, number, date, structure, as_text].into_iter().flatten();
     readings.find(|value| ty.admits(value)).ok_or_else(|| format!("`{}` takes {ty}, not `{text}`", base.text(name)))
+}
+
+/// Those that its type lists, and then the constants that rules conclude. A value may come more than once.
+pub(crate) fn known_values(base: &RuleBase, name: NameId) -> impl Iterator<Item = &Value> {
+    let listed = base.declaration(name).and_then(|declared| declared.ty.listed()).into_iter().flatten();
+    listed.chain(base.concluders(name).iter().map(|&id| base.item(id)).flat_map(move |item| {
+        item.conclusions().iter().filter(move |it| it.name == name).filter_map(|it| item.constant(it))
+    }))
 }
 
 fn unquoted(text: &str) -> &str {

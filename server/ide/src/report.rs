@@ -82,7 +82,7 @@ impl std::fmt::Debug for Location {
 pub struct Case(pub Vec<(Text, Vec<Value>)>);
 
 impl Case {
-    pub(crate) fn new(base: &RuleBase, given: &[Given]) -> Self {
+    pub fn new(base: &RuleBase, given: &[Given]) -> Self {
         Self(given.iter().map(|given| (base.text(given.name).clone(), given.values.to_vec())).collect())
     }
 }

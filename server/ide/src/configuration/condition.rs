@@ -5,6 +5,7 @@ use rulelens_model::{Declaration, Expr, NameId, NodeId, Nodes, RuleBase, Type, V
 use rulelens_syntax::{Program, print};
 
 use crate::Model;
+use crate::given::known_values;
 
 pub fn parse_condition(model: &Model, text: &str) -> Result<(Nodes, NodeId), String> {
     if let Some(program) = model.program() {
@@ -30,11 +31,7 @@ pub fn parse_condition(model: &Model, text: &str) -> Result<(Nodes, NodeId), Str
 }
 
 fn declare(base: &RuleBase, name: NameId, declaration: &Declaration) -> String {
-    let concluded = base.concluders(name).iter().map(|&id| base.item(id)).flat_map(|item| {
-        item.conclusions().iter().filter(|conclusion| conclusion.name == name).filter_map(|it| item.constant(it))
-    });
-    let example = declaration.ty.listed().into_iter().flatten().chain(concluded).next();
-    let ty = match (&declaration.ty, example) {
+    let ty = match (&declaration.ty, known_values(base, name).next()) {
         (_, Some(Value::Bool(_))) => String::new(),
         (Type::Listed(values), Some(Value::Text(_))) => {
             format!(": {}", values.iter().map(|value| print::value(base, name, value)).join(" | "))

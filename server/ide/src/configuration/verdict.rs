@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::{Over, Question, parse_condition};
 use crate::Model;
+use crate::document::line_break;
 
 /// Starts the comment that stands for a test that could not be inconclusive.
 const UNSURE: &str = "# Reviewed, answer not known:";
@@ -68,13 +69,9 @@ pub fn record(model: &Model, question: &Question, verdict: &Verdict) -> Result<A
         format!("\n{UNSURE} {}\n", question.subject)
     };
     let rope = model.text(model.root()).ok_or("the file is gone")?;
-    let text = if rope.chars_at(rope.len_chars()).prev().is_some_and(|last| last != '\n') {
-        format!("\n{text}")
-    } else {
-        text
-    };
-    let text = if rope.line(0).chars().any(|letter| letter == '\r') { text.replace('\n', "\r\n") } else { text };
-    Ok(Addition { path: model.root().to_path_buf(), text })
+    let is_in_a_line = rope.chars_at(rope.len_chars()).prev().is_some_and(|last| last != '\n');
+    let text = if is_in_a_line { format!("\n{text}") } else { text };
+    Ok(Addition { path: model.root().to_path_buf(), text: text.replace('\n', line_break(rope)) })
 }
 
 fn correction(model: &Model, over: Over, right: &str) -> Result<String, String> {

@@ -14,9 +14,8 @@ use rulelens_testing::suite::Suite;
 use rulelens_testing::{Context, Rules, generate};
 
 use super::wording::as_test;
-use crate::counted;
 use crate::document::touch;
-use crate::{Action, Command, Model, Project};
+use crate::{Action, Command, Model, Project, counted, shortened};
 
 pub const PRUNE: &str = "rulelens.prune";
 pub const ADD_TEST: &str = "rulelens.addTest";
@@ -86,11 +85,10 @@ impl Uncovered {
 
     fn what(&self, model: &Model) -> String {
         const LONGEST: usize = 50;
-        let Some(mut text) = self.span(model).map(|span| model.quote(span)) else { return model.mention(self.rule) };
-        if text.len() > LONGEST {
-            text.replace_range(text.floor_char_boundary(LONGEST).., "…");
+        match self.span(model) {
+            Some(span) => format!("`{}`", shortened(&model.quote(span), LONGEST)),
+            None => model.mention(self.rule),
         }
-        format!("`{text}`")
     }
 
     fn effect(&self) -> &'static str {

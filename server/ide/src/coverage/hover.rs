@@ -6,7 +6,7 @@ use rulelens_model::{ItemId, NameId, Role, Value};
 use rulelens_testing::run::{Figures, LastRun, Outcome};
 
 use super::lenses::{firing, summary};
-use crate::counting::{counted, grouped};
+use crate::wording::{counted, grouped};
 use crate::{Model, Project, Target, markdown};
 
 const MOST_VALUES: usize = 12;

@@ -7,7 +7,7 @@ use rulelens_model::{Item, ItemId, ItemKind, Message};
 use rulelens_testing::run::{Figures, LastRun, RuleFigures};
 
 use super::figures::RuleCoverage;
-use crate::counting::{counted, grouped};
+use crate::wording::{counted, grouped};
 use crate::{Command, Lens, Model, Project};
 
 pub const RUN_TESTS: &str = "rulelens.runTests";

@@ -10,7 +10,7 @@ use rulelens_syntax::{Head, Outline, Symbol};
 use super::Kind;
 use super::matching::{Fit, Query};
 use super::spans::{as_written, find_word, home, is_shown};
-use crate::Model;
+use crate::{Model, shortened};
 
 const MAX_TITLE_LETTERS: usize = 80;
 
@@ -68,7 +68,7 @@ fn statement_entries(model: &Model, path: &Path, statement: &Outline) -> Vec<Ent
         let name = match item {
             Some(item) => title(model, item),
             None if statement.head == Head::OpenBlock => "first".into(),
-            None => shortened(model, &whole),
+            None => opening(model, &whole),
         };
         let detail = item.filter(|item| !item.conclusions().is_empty()).map_or("", Item::noun);
         let start = place(&(statement.bytes.start..statement.bytes.start));
@@ -157,22 +157,18 @@ fn item_entry(model: &Model, id: ItemId) -> Option<Entry> {
 
 /// Its name; else what it concludes; else how it starts.
 fn title(model: &Model, item: &Item) -> String {
-    let text = |span| model.locate(span).map(|place| shortened(model, &place)).unwrap_or_default();
+    let text = |span| model.locate(span).map(|place| opening(model, &place)).unwrap_or_default();
     match (&item.label, item.conclusions()) {
         (Some(label), _) => label.to_string(),
         (None, []) => text(item.span),
-        (None, conclusions) => cut(&conclusions.iter().map(|conclusion| text(conclusion.span)).join(", ")),
+        (None, conclusions) => shortened(&conclusions.iter().map(|it| text(it.span)).join(", "), MAX_TITLE_LETTERS),
     }
 }
 
-fn shortened(model: &Model, place: &Place) -> String {
+fn opening(model: &Model, place: &Place) -> String {
     let text = model.text(&place.file).and_then(|text| text.get_byte_slice(place.bytes.clone()));
     let start: String = text.into_iter().flat_map(|text| text.chars()).take(4 * MAX_TITLE_LETTERS).collect();
-    cut(&start.split_whitespace().join(" "))
-}
-
-fn cut(text: &str) -> String {
-    text.char_indices().nth(MAX_TITLE_LETTERS).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+    shortened(&start.split_whitespace().join(" "), MAX_TITLE_LETTERS)
 }
 
 /// "finding: int 0..120".
@@ -183,5 +179,5 @@ pub(super) fn signature(model: &Model, name: NameId) -> String {
         Type::Listed(values) => values.iter().take(MAX_TITLE_LETTERS).join(" | "),
         ty => ty.to_string(),
     };
-    cut(&format!("{}: {set}{ty}", declared.role))
+    shortened(&format!("{}: {set}{ty}", declared.role), MAX_TITLE_LETTERS)
 }

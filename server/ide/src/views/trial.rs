@@ -1,7 +1,7 @@
 //! One case, run through the rules.
 
 use itertools::Itertools;
-use rulelens_checks::{Explanation, explain, explain_case};
+use rulelens_checks::{explain, explain_case};
 use rulelens_engine::{Batch, Facts, Schedule, Status};
 use rulelens_logic::Limits;
 use rulelens_model::{Change, Given, Literal, NameId, NewTest, Number, Role, TextEdit, Type, Value, ValueSet};
@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::Form;
 use crate::Model;
 use crate::coverage::obstacle;
+use crate::explain::{Explanation, spell};
 
 const MOST_LISTED: usize = 200;
 /// With more classes than this, a saved test does not list those that were not concluded.
@@ -82,7 +83,7 @@ impl<'a> Trial<'a> {
             }
             None => explain_case(base, &self.case, None, limits),
         };
-        explained.map_err(|refusal| refusal.to_string())
+        Ok(explained.map_err(|refusal| refusal.to_string())?.into_iter().map(|it| spell(self.model, it)).collect())
     }
 
     /// The edits that add a test which expects this result. A conflict is no result to expect.

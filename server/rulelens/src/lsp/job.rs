@@ -54,8 +54,17 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// Until the folders have been searched, a file that imports an open one may be unknown.
+    pub fn await_importers(&self) -> Result<()> {
+        while self.session.read().is_searching_for_importers() {
+            self.stop_if_cancelled()?;
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Ok(())
+    }
+
     /// Sends the editor a request, and waits for the answer.
-    pub fn ask(&self, method: &'static str, params: impl Serialize) -> Result<Value> {
+    fn ask(&self, method: &'static str, params: impl Serialize) -> Result<Value> {
         let answer = self.session.editor.request(method, params);
         loop {
             match answer.recv_timeout(Duration::from_millis(500)) {

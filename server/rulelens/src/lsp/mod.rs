@@ -12,6 +12,7 @@ mod features;
 mod job;
 mod lifecycle;
 mod navigation;
+mod params;
 mod positions;
 mod progress;
 mod review;

@@ -16,7 +16,7 @@ use super::View;
 use super::documents::{self, OpenDocument};
 use super::editor::Editor;
 use super::routes::Hooks;
-use super::types::{MessageType, Uri};
+use super::types::{Location, MessageType, Uri};
 use super::watching::OwnWatcher;
 use super::worker::Alarm;
 use crate::files::{self, FileSystem};
@@ -142,6 +142,11 @@ impl Session {
     /// Spelt as the editor spelt it, if the file is open.
     pub fn uri(&self, path: &Path) -> Uri {
         self.documents.lock().get(path).map_or_else(|| Uri(uri::from_path(path)), |open| open.uri.clone())
+    }
+
+    /// In the place's own text, which may be older than the editor's.
+    pub fn location(&self, at: &rulelens_ide::Location) -> Location {
+        Location { uri: self.uri(&at.place.file), range: self.editor.encoding().range(&at.text, &at.place.bytes) }
     }
 
     /// `None` unless the file is open.

@@ -9,8 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::{has_node, is_drawn};
 use super::{Focus, Scope};
-use crate::Model;
-use crate::counted;
+use crate::{Model, counted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -9,10 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::Drawing;
 use super::drawing::{Coverage, Kind, Meaning, PartOf};
-use crate::counted;
 use crate::views::Trial;
 use crate::views::cases::faults;
-use crate::{Model, Project, Workspace};
+use crate::{Model, Project, Workspace, counted};
 
 /// Of one node.
 const MOST_NOTES: usize = 6;

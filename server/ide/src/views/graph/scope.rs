@@ -6,8 +6,7 @@ use itertools::Itertools;
 use rulelens_model::{Item, ItemId, NameId, Role, RuleBase};
 use rustc_hash::FxHashSet;
 
-use crate::Target;
-use crate::explain::suggestion;
+use crate::{Target, suggestion};
 
 /// What a neighbourhood is the neighbourhood of.
 #[derive(Clone, Debug, Default)]

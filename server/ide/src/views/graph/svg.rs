@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::drawing::{Edge, Kind};
 use super::palette::printable;
 use super::{Drawing, Node};
-use crate::counted;
+use crate::{counted, shortened};
 
 /// Beyond this the layout takes too long, and nobody could read the picture.
 const MOST_EDGES: usize = 1000;
@@ -84,7 +84,7 @@ impl Drawing {
     fn layout(&self) -> Graph<NodeLabel, EdgeLabel> {
         let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
         for (index, node) in self.nodes.iter().enumerate() {
-            let width = |text: &str, size: f64| shortened(text).width() as f64 * size * LETTER_WIDTH;
+            let width = |text: &str, size: f64| fitted(text).width() as f64 * size * LETTER_WIDTH;
             let caption = node.caption.as_deref().map_or(0.0, |caption| width(caption, CAPTION_SIZE));
             let width = (width(&node.label, LABEL_SIZE).max(caption) + 20.0).ceil();
             let height = if node.caption.is_some() { 36.0 } else { 24.0 };
@@ -112,12 +112,8 @@ fn side(placed: &NodeLabel, towards: &Point) -> Point {
     Point::new(centre.x + (placed.width / 2.0).copysign(towards.x - centre.x), centre.y)
 }
 
-fn shortened(text: &str) -> String {
-    let text = printable(text);
-    match text.char_indices().nth(MOST_LETTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
+fn fitted(text: &str) -> String {
+    shortened(&printable(text), MOST_LETTERS)
 }
 
 fn draw_node(index: usize, node: &Node, placed: &NodeLabel) -> String {
@@ -134,7 +130,7 @@ fn draw_node(index: usize, node: &Node, placed: &NodeLabel) -> String {
     let classes = ["node", kind, look].into_iter().chain(node.marks.is_focus.then_some("focus")).join(" ");
     let tooltip = node.caption.iter().chain([&node.label]).chain(&node.notes).map(|line| printable(line)).join("\n");
     let text = |class: &str, size: f64, y: f64, text: &str| {
-        let (text, fill) = (escape(shortened(text)), colours.text);
+        let (text, fill) = (escape(fitted(text)), colours.text);
         format!(r#"<text class="{class}" y="{y}" font-size="{size}" fill="{fill}">{text}</text>"#)
     };
     let texts = match &node.caption {

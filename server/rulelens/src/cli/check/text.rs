@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rulelens_ide::model::Severity;
-use rulelens_ide::{Location, Report};
+use rulelens_ide::{Location, Report, shortened};
 
 use super::Checked;
 use crate::cli::counted;
@@ -39,9 +39,8 @@ fn print_opaque(out: &mut dyn Write, opaque: &[&Location], name: Namer) -> io::R
         writeln!(out, "{count} {verb} opaque: the proofs allowed for true and for false, which may hide a fault.")?;
     }
     for at in opaque.iter().take(LISTED) {
-        let text = render::printable(&at.excerpt().split_whitespace().join(" "));
-        let (start, cut) = (at.start(), if text.chars().count() > LONGEST { "…" } else { "" });
-        writeln!(out, "  {}:{}:{}: {text:.LONGEST$}{cut}", name(&at.place.file), start.line, start.column)?;
+        let (start, text) = (at.start(), render::printable(&at.excerpt().split_whitespace().join(" ")));
+        writeln!(out, "  {}:{}:{}: {}", name(&at.place.file), start.line, start.column, shortened(&text, LONGEST))?;
     }
     if opaque.len() > LISTED {
         writeln!(out, "  and {} more", opaque.len() - LISTED)?;

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, anyhow};
 use indicatif::HumanCount;
 use itertools::Itertools;
-use rulelens_ide::Model;
 use rulelens_ide::formats::cases::Separator;
-use rulelens_ide::model::{Given, Group, Role, RuleBase, nearest};
+use rulelens_ide::model::{Given, Group, Role, RuleBase};
 use rulelens_ide::testing::configuration::{
     CaseWriter, Configurator, Covering, Effort, MAX_STRENGTH, Plan, Remark, Request, Requirements, TupleCoverage,
 };
 use rulelens_ide::testing::generate::write_table;
 use rulelens_ide::testing::suite::Suite;
 use rulelens_ide::testing::{Context, Progress};
+use rulelens_ide::{Model, suggestion};
 
 use super::Combined;
 use crate::cli::coverage::with_context;
@@ -88,12 +88,8 @@ fn group(base: &RuleBase, text: &str) -> Result<Group> {
     let (names, order) = text.rsplit_once('@').context("write it as NAME,NAME,NAME@STRENGTH")?;
     let finding = |name: &str| {
         base.lookup(name).filter(|&name| base.is_finding(name)).ok_or_else(|| {
-            let all = base.names_with_role(Role::Finding);
-            let near = nearest(name, all.iter().map(|&finding| &**base.text(finding)));
-            anyhow!(
-                "there is no column `{name}`{}",
-                near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
-            )
+            let all = base.names_with_role(Role::Finding).into_iter().map(|finding| &**base.text(finding));
+            anyhow!("there is no column `{name}`{}", suggestion(name, all))
         })
     };
     let findings = names.split(',').map(str::trim).map(finding).try_collect()?;

@@ -131,8 +131,7 @@ impl Survivor {
             subject: model.subject(&Subject::Item(mutant.item)),
             kind: mutant.kind.as_str(),
             fault: mutant.describe(base),
-            witness: difference
-                .map(|it| Case(it.given.iter().map(|it| (base.text(it.name).clone(), it.values.to_vec())).collect())),
+            witness: difference.map(|difference| Case::new(base, &difference.given)),
             test: difference.map(|difference| as_test(model, difference)),
             instead: difference.map(|difference| difference.variant.clone()),
         })

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
-use rulelens_ide::Model;
 use rulelens_ide::model::graph::{PathCounts, Target, Values};
-use rulelens_ide::model::{NameId, RuleBase, Subject, Value, nearest};
+use rulelens_ide::model::{NameId, RuleBase, Subject, Value};
 use rulelens_ide::testing::measures::Standing;
 use rulelens_ide::testing::paths::{Path, list};
+use rulelens_ide::{Model, suggestion};
 use serde_json::json;
 
 use super::{Format, Outcome, load_runnable, tell, with_context};
@@ -63,10 +63,9 @@ fn find(base: &RuleBase, wanted: &str) -> Result<(NameId, Option<Value>)> {
         Some((text, value)) => (text.trim(), Some(value.trim().trim_matches('"'))),
         None => (wanted.trim(), None),
     };
-    let suggest = |near: Option<&str>| near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
     let Some(name) = declared(text) else {
         let concluded = base.names().filter(|&(name, _)| !base.is_finding(name)).map(|(name, _)| &**base.text(name));
-        bail!("there is no class or hypothesis `{text}`{}", suggest(nearest(text, concluded)));
+        bail!("there is no class or hypothesis `{text}`{}", suggestion(text, concluded));
     };
     if base.is_finding(name) {
         bail!("`{text}` is a finding: paths start there, and lead to classes");
@@ -75,9 +74,8 @@ fn find(base: &RuleBase, wanted: &str) -> Result<(NameId, Option<Value>)> {
     let values = Values::of(base, name);
     let spellings = values.iter().flatten().map(Value::to_string).collect_vec();
     let found = values.iter().flatten().find(|own| own.to_string() == value).cloned();
-    let missing = || {
-        anyhow!("no rule concludes `{text} = {value}`{}", suggest(nearest(value, spellings.iter().map(String::as_str))))
-    };
+    let missing =
+        || anyhow!("no rule concludes `{text} = {value}`{}", suggestion(value, spellings.iter().map(String::as_str)));
     Ok((name, Some(found.ok_or_else(missing)?)))
 }
 

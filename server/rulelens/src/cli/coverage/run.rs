@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use rulelens_ide::Model;
 use rulelens_ide::engine::{Batch, Facts, Lanes, Schedule, Statuses};
+use rulelens_ide::formats::dmn::to_json;
 use rulelens_ide::model::{NameId, Number, Role, RuleBase, Value};
 use rulelens_ide::testing::suite::{Cases, Origin, Suite, Visitor, stream};
 
@@ -200,10 +201,5 @@ fn json_number(number: &Number) -> String {
 }
 
 fn json_value(value: &Value) -> String {
-    match value {
-        Value::Bool(truth) => truth.to_string(),
-        Value::Number(number) => json_number(number),
-        Value::Rich(_) => rulelens_ide::formats::dmn::to_json(value),
-        other => json_text(&other.to_string()),
-    }
+    value.as_number().map_or_else(|| to_json(value), json_number)
 }

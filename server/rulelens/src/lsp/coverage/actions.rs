@@ -7,7 +7,7 @@ use rulelens_ide::testing::Effort;
 use serde::Deserialize;
 
 use super::running::Snapshot;
-use super::stored;
+use super::{STALE, stored};
 use crate::lsp::types::{MessageType, Uri};
 use crate::lsp::{Job, Routes};
 
@@ -50,7 +50,7 @@ fn find(job: &Job, order: &Order) -> Result<(Snapshot, Uncovered)> {
     let found = job.session.view(&order.uri, |view| {
         Uncovered::at(view.project, &view.path, order.start..order.end).map(|it| (Snapshot::of(view.project), it))
     })?;
-    found.context("the last run no longer describes this rule: run the tests again")
+    found.context(STALE)
 }
 
 /// Makes the edits, and runs the tests on the result so that its figures are fresh.

@@ -1,22 +1,23 @@
 //! Tests, their outcomes and their coverage as data, for a test explorer and for the lists behind lenses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use itertools::Itertools;
-use rulelens_ide::Model;
-use rulelens_ide::counted;
 use rulelens_ide::coverage::{SHOW_CASES, Whereabouts, first_rows, rule_coverage, whereabouts};
 use rulelens_ide::model::{ItemId, ItemKind, Span, Subject};
 use rulelens_ide::testing::Rules;
 use rulelens_ide::testing::run::{CaseResult, Outcome, Run, TableResult};
 use rulelens_ide::testing::suite::{Suite, table_path};
+use rulelens_ide::{Model, counted};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::STALE;
 use super::running::open_table;
 use super::stored::Summary;
+use crate::lsp::params::Cursor;
 use crate::lsp::types::{Location, MessageType, Position, Range, Uri};
 use crate::lsp::{Job, Routes, Session};
 
@@ -24,12 +25,6 @@ use crate::lsp::{Job, Routes, Session};
 struct Listing {
     uri: Uri,
     parent: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct At {
-    uri: Uri,
-    position: Position,
 }
 
 #[derive(Serialize)]
@@ -76,8 +71,7 @@ pub fn register(routes: &mut Routes) {
     routes.job("rulelens/cases", firings);
     routes.command(SHOW_CASES, |job, at| {
         const MOST_SHOWN: usize = 30;
-        let firings =
-            firings(job, at)?.ok_or(anyhow!("the last run no longer describes this rule: run the tests again"))?;
+        let firings = firings(job, at)?.context(STALE)?;
         let shown = firings.cases.iter().take(MOST_SHOWN).map(|case| case.label.clone()).collect_vec();
         let more =
             (firings.total > shown.len() as u64).then(|| format!("and {} more", firings.total - shown.len() as u64));
@@ -108,7 +102,7 @@ fn tests(job: &Job, Listing { uri, parent }: Listing) -> Result<Vec<Test>> {
     Ok(rows.into_iter().map(|(row, label)| explorer.row(&table, row, &label)).collect())
 }
 
-fn firings(job: &Job, at: At) -> Result<Option<Firings>> {
+fn firings(job: &Job, at: Cursor) -> Result<Option<Firings>> {
     job.session.view(&at.uri, |view| {
         let (model, last, offset) = (view.model(), view.project.coverage.last()?, view.offset(at.position));
         let mut rules = model.items_in(&view.path, offset..offset).into_iter().rev();
@@ -138,7 +132,7 @@ impl Explorer<'_> {
     pub fn choose(&self, suite: &Suite, ids: &[String]) -> Suite {
         let owners =
             ids.iter().map(|id| id.strip_prefix("row:").and_then(|rest| rest.split_once(':')).map_or(&**id, |it| it.1));
-        let (owners, mut suite) = (owners.collect::<std::collections::BTreeSet<_>>(), suite.clone());
+        let (owners, mut suite) = (owners.collect::<BTreeSet<_>>(), suite.clone());
         suite.tests.retain(|&test| self.test(test).is_some_and(|test| owners.contains(&*test.id)));
         suite.tables.retain(|table| owners.contains(&*table_id(table)));
         suite
@@ -151,7 +145,7 @@ impl Explorer<'_> {
             Some(outcome_of(self.case(find(&result.case)?, &result.case.label)?, parent, result))
         });
         let mut results = cases.chain(run.tables.iter().map(|table| self.outcome_of_table(table))).collect_vec();
-        if let Some(ids) = include.map(|ids| ids.iter().collect::<std::collections::BTreeSet<_>>()) {
+        if let Some(ids) = include.map(|ids| ids.iter().collect::<BTreeSet<_>>()) {
             results.retain(|result| ids.contains(&result.test.id) || result.parent.iter().any(|id| ids.contains(id)));
         }
         let rules = rule_coverage(self.model.base(), run);
@@ -187,9 +181,7 @@ impl Explorer<'_> {
     }
 
     fn location(&self, span: Span) -> Option<Location> {
-        let place = self.model.locate(span)?;
-        let range = self.session.editor.encoding().range(self.model.text(&place.file)?, &place.bytes);
-        Some(Location { uri: self.session.uri(&place.file), range })
+        Some(self.session.location(&self.model.location(span)?))
     }
 
     fn case(&self, found: Whereabouts, label: &str) -> Option<Test> {

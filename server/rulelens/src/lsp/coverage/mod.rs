@@ -7,6 +7,8 @@ mod stored;
 
 use super::Routes;
 
+const STALE: &str = "the last run no longer describes this rule: run the tests again";
+
 pub fn register(routes: &mut Routes) {
     actions::register(routes);
     explorer::register(routes);

@@ -8,17 +8,13 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use rulelens_ide::Project;
 use rulelens_ide::testing::run::{FOLDER, Run, stored_path};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::coverage::io;
-use crate::lsp::types::{MessageType, Uri};
+use crate::lsp::params::Document;
+use crate::lsp::types::MessageType;
 use crate::lsp::{Routes, Session};
-
-#[derive(Deserialize)]
-struct Document {
-    uri: Uri,
-}
 
 #[derive(Serialize)]
 pub struct Summary {

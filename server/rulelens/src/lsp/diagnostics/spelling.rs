@@ -1,7 +1,7 @@
 //! A diagnostic as LSP has it.
 
 use rulelens_ide::model::{Code, Severity};
-use rulelens_ide::{Location, RelatedReport, Report, counted};
+use rulelens_ide::{RelatedReport, Report, counted};
 
 use crate::lsp::Session;
 use crate::lsp::features::help;
@@ -14,13 +14,12 @@ pub(super) fn note_left_out(count: usize) -> Diagnostic {
 }
 
 pub fn spell(session: &Session, report: &Report) -> Diagnostic {
-    let range = |at: &Location| session.editor.encoding().range(&at.text, &at.place.bytes);
     let related = |related: &RelatedReport| types::DiagnosticRelatedInformation {
-        location: types::Location { uri: session.uri(&related.at.place.file), range: range(&related.at) },
+        location: session.location(&related.at),
         message: related.message.clone(),
     };
     Diagnostic {
-        range: range(&report.at),
+        range: session.editor.encoding().range(&report.at.text, &report.at.place.bytes),
         severity: Some(match report.severity {
             Severity::Error => DiagnosticSeverity::Error,
             Severity::Warning => DiagnosticSeverity::Warning,

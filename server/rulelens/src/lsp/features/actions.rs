@@ -1,21 +1,14 @@
 //! Code actions: quick fixes, and fixing all that is safe to fix.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 use rulelens_ide::{Action, ActionKind, FIX_ALL, Report};
-use serde::Deserialize;
 use serde_json::json;
 
 use super::formatting::edits_between;
 use super::{lenses, spell_command};
+use crate::lsp::params::Document;
 use crate::lsp::types::{CodeAction, CodeActionKind, CodeActionParams, Position, Uri, WorkspaceEdit};
 use crate::lsp::{Job, Routes, View, diagnostics};
-
-#[derive(Deserialize)]
-struct Document {
-    uri: Uri,
-}
 
 pub fn register(routes: &mut Routes) {
     routes.capability("codeActionProvider", json!({"codeActionKinds": ["quickfix", "refactor", "source.fixAll"]}));
@@ -77,11 +70,8 @@ fn spell(view: &View, action: Action, cause: Option<Report>, cursor: Position) -
 
 fn fix_all(job: &Job, uri: &Uri) -> Result<Option<WorkspaceEdit>> {
     let path = job.session.path(uri);
-    // Until then the file may turn out to be imported.
-    while job.session.read().is_searching_for_importers() {
-        job.stop_if_cancelled()?;
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    // An imported file is left alone.
+    job.await_importers()?;
     let fork = Some(job.session.read()).filter(|live| live.may_have_safe_fixes(&path)).map(|live| live.fork(&path));
     let Some(mut fork) = fork else { return Ok(None) };
     let _progress = job.progress("Proving which fixes are safe");

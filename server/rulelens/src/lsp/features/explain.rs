@@ -4,16 +4,10 @@ use anyhow::{Context, Error, Result};
 use itertools::Itertools;
 use rulelens_ide::logic::Limits;
 use rulelens_ide::{EXPLAIN, Location, explain, markdown};
-use serde::Deserialize;
 
-use crate::lsp::types::{Position, Uri};
+use crate::lsp::params::Cursor;
+use crate::lsp::types::Uri;
 use crate::lsp::{Job, Routes};
-
-#[derive(Deserialize)]
-struct Cursor {
-    uri: Uri,
-    position: Position,
-}
 
 pub fn register(routes: &mut Routes) {
     routes.command(EXPLAIN, explain_test);

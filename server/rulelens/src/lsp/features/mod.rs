@@ -36,7 +36,7 @@ fn hover(session: &Session, params: HoverParams) -> Result<Option<Hover>> {
 
 fn spell_command(view: &View, command: Command, position: Position) -> types::Command {
     let Command { title, name, mut fields } = command;
-    fields.entry("uri").or_insert_with(|| json!(view.session.uri(&view.path)));
-    fields.entry("position").or_insert_with(|| json!(position));
+    fields.insert("uri".into(), json!(view.session.uri(&view.path)));
+    fields.insert("position".into(), json!(position));
     types::Command { title, tooltip: None, command: name.into(), arguments: Some(vec![fields.into()]) }
 }

@@ -1,7 +1,5 @@
 //! Definitions, references, highlights and renaming.
 
-use std::time::Duration;
-
 use anyhow::{Error, Result};
 use itertools::Itertools;
 use rulelens_ide::model::Place;
@@ -70,7 +68,7 @@ fn highlights(session: &Session, at: At) -> Result<Vec<Value>> {
 }
 
 fn references(job: &Job, at: At<Referring>) -> Result<Vec<Location>> {
-    await_importers(job)?;
+    job.await_importers()?;
     let with_declaration = at.more.context["includeDeclaration"] != false;
     at.view(job.session, |view, offset| {
         let mentions = navigation::references(view.workspace, view.model(), &view.path, offset).into_iter();
@@ -87,7 +85,7 @@ fn prepare_rename(session: &Session, at: At) -> Result<Value> {
 }
 
 fn rename(job: &Job, at: At<Renaming>) -> Result<WorkspaceEdit> {
-    await_importers(job)?;
+    job.await_importers()?;
     at.view(job.session, |view, offset| {
         let renamed = navigation::rename(view.workspace, view.model(), &view.path, offset, &at.more.new_name);
         let renamed = renamed.map_err(Error::msg)?;
@@ -98,15 +96,6 @@ fn rename(job: &Job, at: At<Renaming>) -> Result<WorkspaceEdit> {
         }
         Ok(view.workspace_edit(&renamed.edits))
     })?
-}
-
-/// Until the folders have been searched, a file that uses the word may be unknown.
-fn await_importers(job: &Job) -> Result<()> {
-    while job.session.read().is_searching_for_importers() {
-        job.stop_if_cancelled()?;
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    Ok(())
 }
 
 /// A file that is not loaded is read once for each run of places in it.

@@ -75,7 +75,7 @@ fn prepare(view: &View, order: &Order) -> (Drawing, Picture) {
     });
     let nodes = drawing.nodes.iter().map(|node| Node {
         name: base.text(node.name).to_string(),
-        location: node.span.and_then(|span| locate(view.session, model, span)),
+        location: node.span.and_then(|span| locate(view, span)),
     });
     let picture = Picture {
         svg: String::new(),

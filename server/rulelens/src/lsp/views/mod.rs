@@ -3,13 +3,12 @@
 mod graph;
 mod trial;
 
-use rulelens_ide::Model;
 use rulelens_ide::model::Span;
 use rulelens_ide::views::named_cases;
 use serde::Serialize;
 
 use super::types::Location;
-use super::{Routes, Session, View};
+use super::{Routes, View};
 
 pub fn register(routes: &mut Routes) {
     routes.job("rulelens/graph", graph::draw);
@@ -27,13 +26,11 @@ struct Offered {
 
 fn offered_cases(view: &View) -> Vec<Offered> {
     let cases = named_cases(view.workspace, view.project).into_iter();
-    let locate = |span| locate(view.session, view.model(), span);
-    cases.map(|case| Offered { location: locate(case.span), label: case.label, is_witness: case.is_witness }).collect()
+    cases
+        .map(|case| Offered { location: locate(view, case.span), label: case.label, is_witness: case.is_witness })
+        .collect()
 }
 
-/// In the model's own text, which may be older than the editor's.
-fn locate(session: &Session, model: &Model, span: Span) -> Option<Location> {
-    let at = model.location(span)?;
-    let range = session.editor.encoding().range(&at.text, &at.place.bytes);
-    Some(Location { uri: session.uri(&at.place.file), range })
+fn locate(view: &View, span: Span) -> Option<Location> {
+    Some(view.session.location(&view.model().location(span)?))
 }

@@ -1,13 +1,12 @@
 //! `rulelens/tryCase` and `rulelens/saveCase`.
 
 use anyhow::{Error, Result};
-use rulelens_ide::Model;
-use rulelens_ide::checks::Explanation;
+use rulelens_ide::explain::Explanation;
 use rulelens_ide::logic::Limits;
 use rulelens_ide::views::{Concluded, Entries, Field, Form, Trial, case_named, entries_of};
 use serde::{Deserialize, Serialize};
 
-use super::{Offered, locate, offered_cases};
+use super::{Offered, offered_cases};
 use crate::lsp::types::{Location, Uri};
 use crate::lsp::{Job, Session};
 
@@ -72,7 +71,7 @@ pub fn try_case(job: &Job, order: Order) -> Result<Tried> {
     let form = Form::new(model.base(), &entries);
     let ran = Trial::of_form(&model, &form).and_then(|trial| {
         let explanations = trial.explain(order.why.as_deref(), Limits { budget, cancel: job.cancel })?;
-        let reasons = explanations.into_iter().map(|it| reason(job.session, &model, it)).collect();
+        let reasons = explanations.into_iter().map(|it| reason(job.session, it)).collect();
         let (conclusions, more_conclusions) = trial.conclusions();
         Ok(Outcome::Ran { status: trial.status.as_str(), conclusions, more_conclusions, reasons })
     });
@@ -93,11 +92,11 @@ pub fn save_case(job: &Job, Saving { uri, entries, name }: Saving) -> Result<Opt
     Ok(location)
 }
 
-fn reason(session: &Session, model: &Model, explanation: Explanation) -> Reason {
-    let steps = explanation.steps.iter().map(|step| Step {
+fn reason(session: &Session, Explanation { headline, steps, advice, .. }: Explanation) -> Reason {
+    let steps = steps.into_iter().map(|step| Step {
         depth: step.depth,
-        message: model.render(&step.message),
-        location: locate(session, model, step.span),
+        message: step.message,
+        location: step.at.map(|at| session.location(&at)),
     });
-    Reason { headline: model.render(&explanation.headline), steps: steps.collect(), advice: explanation.advice }
+    Reason { headline, steps: steps.collect(), advice }
 }

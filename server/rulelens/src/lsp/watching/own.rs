@@ -13,6 +13,7 @@ use globset::{Glob, GlobSet};
 use itertools::Itertools;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use rulelens_ide::Disk;
+use rulelens_ide::testing::run::FOLDER as RUNS_FOLDER;
 
 use crate::files::FileSystem;
 use crate::lsp::types::MessageType;
@@ -21,7 +22,6 @@ use crate::panics::guarded;
 
 /// Saving one file is several events.
 const QUIET: Duration = Duration::from_millis(50);
-const RUNS_FOLDER: &str = ".rulelens";
 
 pub struct OwnWatcher(Sender<News>);
 
