@@ -11,11 +11,11 @@ use rayon::prelude::*;
 use rulelens_ide::{Disk, Format, SETTINGS_FILE, SettingsFinder};
 
 use crate::cli::note;
-use crate::files::{FileSystem, absolute, cannot_read, shown};
+use crate::files::{self, FileSystem, absolute, cannot_read, shown};
 
 /// The rule files that paths on a command line stand for: absolute, sorted, and without the excluded ones.
 pub fn rule_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let settings = Arc::new(SettingsFinder::new(Arc::new(FileSystem)));
+    let settings = files::settings();
     let mut files = Vec::new();
     for path in or_current_folder(paths) {
         if path.is_dir() {
@@ -23,11 +23,11 @@ pub fn rule_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             let (found, errors) = walk(&scope, &settings);
             errors.into_iter().min().map_or(Ok(()), |error| Err(anyhow!("cannot search {error}")))?;
             if found.is_empty() {
-                note(format_args!("There are no rule files in {}", shown(&scope.folder)));
+                note(format!("There are no rule files in {}", shown(&scope.folder)));
             }
             files.extend(found);
         } else if settings.of(&path).excludes(&path, false) {
-            note(format_args!("{} was left out: {SETTINGS_FILE} excludes it", shown(&path)));
+            note(format!("{} was left out: {SETTINGS_FILE} excludes it", shown(&path)));
         } else {
             require_known_format(&path)?;
             files.push(path);
@@ -74,7 +74,7 @@ impl Scope {
 
     /// Each file here of a format that has imports, with its imports.
     pub fn imports(&self) -> Vec<(Arc<Path>, Vec<PathBuf>)> {
-        imports_of(walk(self, &Arc::new(SettingsFinder::new(Arc::new(FileSystem)))).0)
+        imports_of(walk(self, &files::settings()).0)
     }
 }
 

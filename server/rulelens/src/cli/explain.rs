@@ -1,20 +1,19 @@
 //! `rulelens explain`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result};
 use itertools::Itertools;
 use rulelens_ide::explain::{self, Explanation};
 use rulelens_ide::logic::Limits;
-use rulelens_ide::{Case, Location, SettingsFinder};
+use rulelens_ide::{Case, Location};
 use serde::Serialize;
 
+use super::input::{load, parse_given, proof_budget};
 use super::render::printable;
-use super::{Outcome, load, print};
-use crate::files::{FileSystem, shown};
-use crate::search::refuse_faulty;
+use super::{Outcome, print};
+use crate::files::shown;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,14 +53,11 @@ struct JsonStep<'a> {
 
 pub fn run(Arguments { file, name, given, format }: Arguments) -> Result<Outcome> {
     let model = load(&file)?;
-    let settings = SettingsFinder::new(Arc::new(FileSystem));
-    let limits = Limits { budget: settings.of(model.root()).budget, cancel: &AtomicBool::new(false) };
-    refuse_faulty(&settings)?;
+    let limits = Limits { budget: proof_budget(&model)?, cancel: &AtomicBool::new(false) };
     let explanations = match explain::test_named(&model, &name).filter(|_| given.is_none()) {
         Some(test) => explain::test(&model, test, limits),
         None => {
-            let case = given.filter(|given| !given.trim().is_empty()).map(|given| model.parse_given(&given));
-            let case = case.transpose().map_err(|cause| anyhow!("in --given: {cause}"))?.unwrap_or_default();
+            let case = parse_given(&model, &given.unwrap_or_default())?;
             explain::conclusion(&model, &name, &case, limits).map(|explanation| vec![explanation])
         }
     };

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rulelens_ide::{Format, syntax};
 
 use super::{Outcome, counted, fail, note, print, print_diff};
-use crate::files;
+use crate::{files, search};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,9 +35,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         return filter(&arguments);
     }
     let (paths, others): (Vec<_>, Vec<_>) =
-        files::rule_files(&arguments.paths)?.into_iter().partition(|path| Format::of(path).is_rule_language());
-    for named in arguments.paths.iter().filter(|path| others.contains(&files::absolute(path))) {
-        note(format_args!("{} was left alone: only .rulebase files are formatted", named.display()));
+        search::rule_files(&arguments.paths)?.into_iter().partition(|path| Format::of(path).is_rule_language());
+    for named in arguments.paths.iter().filter(|path| others.binary_search(&files::absolute(path)).is_ok()) {
+        note(format!("{} was left alone: only .rulebase files are formatted", named.display()));
     }
     let writes = !arguments.check && !arguments.diff;
     let (total, mut untidy, mut outcome) = (paths.len(), Vec::new(), Outcome::Clean);
@@ -49,7 +49,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     }
     let verb = if writes { "Formatted" } else { "Would format" };
     let found = if writes { Outcome::Clean } else { show(&untidy, &arguments)? };
-    note(format_args!("{verb} {} of {}.", untidy.len(), counted(total, "file")));
+    note(format!("{verb} {} of {}.", untidy.len(), counted(total, "file")));
     Ok(outcome.max(found))
 }
 

@@ -8,8 +8,9 @@ use rulelens_ide::testing::run::LastRun;
 use rulelens_ide::views::Trial;
 use rulelens_ide::views::graph::{Drawing, Focus, Scope};
 
-use crate::cli::coverage::io::read_run;
-use crate::cli::{Outcome, load_structure, print};
+use super::input::{load_structure, parse_given};
+use super::{Outcome, print};
+use crate::files::read_run;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -51,9 +52,7 @@ pub fn run(Arguments { file, names, depth, coverage, given, format }: Arguments)
         drawing.mark_coverage(&LastRun::new(base, Arc::new(run)));
     }
     if let Some(given) = given {
-        let case = if given.trim().is_empty() { Ok(Vec::new()) } else { model.parse_given(&given) };
-        let case = case.map_err(|cause| anyhow!("in --given: {cause}"))?;
-        drawing.light(base, &Trial::new(&model, case).map_err(Error::msg)?);
+        drawing.light(base, &Trial::new(&model, parse_given(&model, &given)?).map_err(Error::msg)?);
     }
     match format {
         Format::Dot => print(|out| drawing.write_dot(out))?,

@@ -1,27 +1,25 @@
 //! The command line.
 
 mod check;
-pub mod configuration;
-pub mod coverage;
+mod configuration;
+mod coverage;
 mod explain;
 mod fmt;
 mod graph;
 mod help;
 mod init;
+mod input;
 mod render;
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
-use rulelens_ide::{Model, Report};
 
 pub use render::{print_diff, printable};
 pub use rulelens_ide::counted;
 
-use crate::files::{self, FileSystem};
 use crate::panics::catching;
 
 /// Proves faults in rule bases, measures what their tests cover, and writes the missing tests.
@@ -106,13 +104,13 @@ impl Command {
 
 /// Says why some of the work could not be done.
 pub fn fail(error: &anyhow::Error) -> Outcome {
-    note(render::failure(&format!("{error:#}")));
+    let _ = writeln!(anstream::stderr(), "{}", render::failure(&format!("{error:#}")));
     Outcome::Failed
 }
 
-/// A line for standard error.
-pub fn note(line: impl std::fmt::Display) {
-    let _ = writeln!(anstream::stderr(), "{line}");
+/// A line for the user that is no part of the results.
+pub fn note(line: impl AsRef<str>) {
+    let _ = writeln!(anstream::stderr(), "{}", printable(line.as_ref()));
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
@@ -134,29 +132,4 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => bail!("cannot write the output: {error}"),
         _ => Ok(()),
     }
-}
-
-/// A rule base that can be evaluated. Any errors that prevent it are printed.
-pub fn load(path: &Path) -> Result<Model> {
-    load_unless(path, Model::errors)
-}
-
-/// For work that evaluates no case, and so can do with a rule base that only approximates its source.
-pub fn load_structure(path: &Path) -> Result<Model> {
-    load_unless(path, Model::reading_errors)
-}
-
-fn load_unless(path: &Path, errors: fn(&Model) -> Vec<Report>) -> Result<Model> {
-    let path = files::absolute(path);
-    crate::search::require_known_format(&path)?;
-    let model = Model::open(&path, &FileSystem).map_err(|cause| files::cannot_read(&path, &cause))?;
-    let errors = errors(&model);
-    if errors.is_empty() {
-        return Ok(model);
-    }
-    let renderer = render::renderer(&io::stderr());
-    for error in &errors {
-        writeln!(anstream::stderr(), "{}\n", render::report(&renderer, error, &files::shown))?;
-    }
-    bail!("{} has {}, so its rules cannot be run", files::shown(&path), counted(errors.len(), "error"))
 }

@@ -1,20 +1,22 @@
 //! Reading and naming files.
 
+mod runs;
 mod writing;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use encoding_rs::UTF_8;
 use itertools::Itertools;
+use rulelens_ide::formats::cases::Input;
 use rulelens_ide::syntax::{MAX_FILE_BYTES, normalize};
-use rulelens_ide::{Disk, Format};
+use rulelens_ide::{Disk, Format, SettingsFinder};
 
-pub use self::writing::{create, until_undisturbed, write_bytes, write_text};
-pub use crate::search::rule_files;
+pub use self::runs::{read_run, write_run};
+pub use self::writing::{append_lines, create, until_undisturbed, write_bytes, write_text};
 
 /// XML takes many times the room for the same rules.
 const MAX_DMN_BYTES: usize = 256 << 20;
@@ -23,9 +25,6 @@ pub struct FileSystem;
 
 impl Disk for FileSystem {
     fn read(&self, path: &Path) -> Result<String, String> {
-        if path.is_relative() {
-            return Err("a file that was never saved has no folder to look in".into());
-        }
         decode(&read_bytes(path)?)
     }
 
@@ -48,22 +47,38 @@ pub fn cannot_read(path: &Path, cause: &str) -> anyhow::Error {
     anyhow::anyhow!("cannot read {}: {cause}", shown(path))
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
-    // Opening a pipe or a device could block for ever.
-    let metadata = fs::metadata(path).map_err(|error| describe(&error))?;
+/// Only an ordinary file, since opening a pipe or a device could block for ever.
+pub fn open(path: &Path) -> Result<File, String> {
+    if path.is_relative() {
+        return Err("a file that was never saved has no folder to look in".into());
+    }
+    let metadata = fs::metadata(path).map_err(describe)?;
     if !metadata.is_file() {
         return Err(if metadata.is_dir() { "it is a folder" } else { "it is not an ordinary file" }.into());
     }
+    File::open(path).map_err(describe)
+}
+
+pub fn open_table(path: &Path) -> Result<Box<dyn Input>, String> {
+    Ok(Box::new(open(path)?))
+}
+
+pub fn settings() -> Arc<SettingsFinder> {
+    Arc::new(SettingsFinder::new(Arc::new(FileSystem)))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+    let mut file = open(path)?;
     let limit = if Format::of(path).language == "dmn" { MAX_DMN_BYTES } else { MAX_FILE_BYTES };
-    if metadata.len() > limit as u64 {
+    if file.metadata().map_err(describe)?.len() > limit as u64 {
         return Err(format!("it is larger than the limit of {} MB", limit >> 20));
     }
     let mut bytes = Vec::new();
-    File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).map_err(|error| describe(&error))?;
+    file.read_to_end(&mut bytes).map_err(describe)?;
     Ok(bytes)
 }
 
-fn describe(error: &io::Error) -> String {
+fn describe(error: io::Error) -> String {
     if error.kind() == io::ErrorKind::NotFound { "there is no such file".into() } else { error.to_string() }
 }
 

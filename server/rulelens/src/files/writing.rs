@@ -64,6 +64,18 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
     })
 }
 
+/// Creates the file if need be.
+pub fn append_lines(path: &Path, lines: &str) -> Result<()> {
+    until_undisturbed(|| {
+        if !path.exists() {
+            return create(path, lines.as_bytes());
+        }
+        let old = super::read(path)?;
+        let line_break = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+        write_text(path, &old, &format!("{old}{line_break}{lines}"))
+    })
+}
+
 /// Reads and writes again for as long as others write in between.
 pub fn until_undisturbed<T>(mut update: impl FnMut() -> Result<T>) -> Result<T> {
     const MOST_RETRIES: usize = 100;

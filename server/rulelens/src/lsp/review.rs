@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::types::Uri;
 use super::{Job, Routes};
-use crate::cli::configuration::save;
-use crate::cli::coverage::io::open_table;
+use crate::files::{append_lines, open_table};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -47,13 +46,7 @@ fn ask(job: &Job, order: RoundOrder) -> Result<Round> {
     let (model, budget) =
         job.session.view(&order.uri, |view| (view.model().clone(), view.project.settings().budget))?;
     ensure!(model.errors().is_empty(), "the rules have syntax or type errors; mend those first");
-    let context = Context {
-        rules: &model,
-        open: &|path| Ok(Box::new(open_table(path)?)),
-        progress: &|_| (),
-        cancel: job.cancel,
-        budget,
-    };
+    let context = Context { rules: &model, open: &open_table, progress: &|_| (), cancel: job.cancel, budget };
     round(&model, &context, order.over, order.strength, order.only_valid).map_err(|cause| anyhow!(cause))
 }
 
@@ -71,6 +64,7 @@ fn answer(job: &Job, order: VerdictOrder) -> Result<Recorded> {
         Ok(recorded) => recorded,
         Err(cause) => return Ok(Recorded::Refused(cause)),
     };
-    edit.map_or_else(|| save(&addition), |edit| job.apply(edit)).context("the answer was not saved")?;
+    edit.map_or_else(|| append_lines(&addition.path, &addition.text), |edit| job.apply(edit))
+        .context("the answer was not saved")?;
     Ok(Recorded::Saved(job.session.uri(&addition.path)))
 }

@@ -73,7 +73,7 @@ impl Checked {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let plan = Plan::new(&arguments.paths)?;
-    let settings = Arc::new(SettingsFinder::new(Arc::new(FileSystem)));
+    let settings = files::settings();
     let families = plan.families();
     let (progress, done) = (ProgressBar::new(families.len() as u64), AtomicU64::new(1));
     let check = |family: &Files| {
@@ -95,7 +95,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     if arguments.fix || arguments.diff {
         let fixes = checked.values().filter_map(|file| file.fixed.as_ref()).map(|fixed| fixed.count).collect_vec();
         let verb = if arguments.diff { "Would apply" } else { "Applied" };
-        note(format_args!(
+        note(format!(
             "{verb} {} in {}.",
             counted(fixes.iter().sum::<usize>(), "safe fix"),
             counted(fixes.len(), "file")

@@ -11,8 +11,8 @@ use rulelens_ide::configuration::parse_condition;
 use rulelens_ide::formats::cases::Separator;
 use rulelens_ide::testing::configuration::{CaseWriter, Condition, Configurator, Suitable};
 
-use crate::cli::coverage::with_context;
-use crate::cli::{self, Outcome, counted, note, printable};
+use crate::cli::input::{load_runnable, with_context};
+use crate::cli::{self, Outcome, counted, note};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,7 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let model = cli::coverage::load_runnable(&arguments.file)?;
+    let model = load_runnable(&arguments.file)?;
     let parse = |text: &String| parse_condition(&model, text).map_err(|cause| anyhow!("--require \"{text}\": {cause}"));
     let parsed: Vec<_> = arguments.require.iter().map(parse).try_collect()?;
     let required: Vec<Condition> = parsed.iter().map(|(nodes, root)| (nodes, *root)).collect();
@@ -45,13 +45,13 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
             let size = if obstacle.is_smallest { "no fewer of them would do that" } else { "each is needed for that" };
             note(format!("No configuration is suitable. Given the rules, these leave none, and {size}:"));
             for reason in obstacle.reasons(model.base(), |item| model.mention(item)) {
-                note(format!("  {}", printable(&reason)));
+                note(format!("  {reason}"));
             }
             return Ok(Outcome::Faults);
         }
         let suitable = configurator.suitable(&required)?;
         for finding in suitable.endless_findings() {
-            let name = printable(model.base().text(finding));
+            let name = model.base().text(finding);
             note(format!(
                 "note: `{name}` has endlessly many values; one stands for each range that the rules tell apart"
             ));
@@ -83,6 +83,6 @@ fn list(model: &Model, suitable: &Suitable, limit: Option<u64>) -> Result<u64> {
     writer.finish()?;
     out.flush()?;
     let rest = if has_more { "; there are more, which --count counts" } else { "" };
-    note(format!("{}{rest}.", counted(count as usize, "suitable configuration")));
+    note(format!("{}{rest}.", counted(count, "suitable configuration")));
     Ok(count)
 }

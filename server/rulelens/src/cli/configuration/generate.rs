@@ -16,7 +16,7 @@ use rulelens_ide::testing::{Context, Progress};
 use rulelens_ide::{Model, suggestion};
 
 use super::Combined;
-use crate::cli::coverage::with_context;
+use crate::cli::input::with_context;
 use crate::cli::{self, Outcome, counted, note};
 use crate::files;
 
@@ -116,7 +116,7 @@ pub fn generate(model: &Model, arguments: &GenerateArgs, seed: u64, separator: S
         cases.iter().try_for_each(|case| writer.row(case, counts.next()))?;
         writer.finish()
     })?;
-    tell_remarks(&remarks);
+    note_remarks(&remarks);
     let (feasible, infeasible) = (HumanCount(before.covered + before.uncovered), HumanCount(before.infeasible));
     let rows = match arguments.extend.is_empty() {
         true => counted(added, "row"),
@@ -135,7 +135,7 @@ pub fn generate(model: &Model, arguments: &GenerateArgs, seed: u64, separator: S
     Ok(Outcome::Clean)
 }
 
-fn tell_remarks(remarks: &[Remark]) {
+fn note_remarks(remarks: &[Remark]) {
     const SHOWN: usize = 10;
     remarks.iter().take(SHOWN).for_each(|it| note(format!("warning: {}: {}", files::shown(&it.table), it.text)));
     if remarks.len() > SHOWN {
@@ -166,7 +166,7 @@ fn count_suitable(
         })
     };
     let counts = cases.iter().map(count).collect();
-    remarks.iter().unique().for_each(|remark| note(cli::printable(remark)));
+    remarks.iter().unique().for_each(note);
     counts
 }
 

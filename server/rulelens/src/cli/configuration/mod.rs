@@ -8,7 +8,6 @@ use anyhow::Result;
 use rulelens_ide::configuration::Over;
 
 pub use generate::{GenerateArgs, generate, strength, strength_coverage};
-pub use review::save;
 
 use super::Outcome;
 

@@ -8,7 +8,7 @@ use rulelens_ide::configuration::{Addition, Over, Question, Verdict, record, rou
 use rulelens_ide::testing::Context;
 
 use super::{Combined, strength};
-use crate::cli::coverage::{load_runnable, with_context};
+use crate::cli::input::{load_runnable, with_context};
 use crate::cli::{self, Outcome, counted, printable};
 use crate::files;
 
@@ -146,7 +146,7 @@ fn keep(arguments: &Arguments, question: &Question, verdict: &Verdict) -> Result
             // A test's name is new only in the text that it was chosen for.
             match model.text(&addition.path).map(String::from) {
                 Some(old) => files::write_text(&addition.path, &old, &format!("{old}{}", addition.text))?,
-                None => save(addition)?,
+                None => files::append_lines(&addition.path, &addition.text)?,
             }
         }
         Ok(recorded)
@@ -162,16 +162,4 @@ fn prompt(words: &str, out: &mut impl Write) -> io::Result<Option<String>> {
         writeln!(out)?;
     }
     Ok(line.map(|line| line.trim().to_string()))
-}
-
-/// Adds to a table of answers.
-pub fn save(addition: &Addition) -> Result<()> {
-    files::until_undisturbed(|| {
-        if !addition.path.exists() {
-            return files::create(&addition.path, addition.text.as_bytes());
-        }
-        let old = files::read(&addition.path)?;
-        let line_break = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
-        files::write_text(&addition.path, &old, &format!("{old}{line_break}{}", addition.text))
-    })
 }

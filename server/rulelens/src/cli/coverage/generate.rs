@@ -9,7 +9,8 @@ use rulelens_ide::testing::generate::{Generated, cover, write_table};
 use rulelens_ide::testing::measures::Measure;
 
 use super::reports::percent;
-use super::{Outcome, io, load_runnable, tell, tell_ignored, with_context};
+use super::{Outcome, note, note_ignored};
+use crate::cli::input::{load_runnable, suite_with, with_context};
 use crate::{cli, files};
 
 #[derive(clap::Args)]
@@ -49,14 +50,14 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 
 fn for_measures(model: &Model, arguments: &Arguments, separator: Separator) -> Result<Outcome> {
     let measures = if arguments.cover.is_empty() { &[Measure::AllEdges] } else { &arguments.cover[..] };
-    let suite = io::suite_with(model, &arguments.cases);
+    let suite = suite_with(model, &arguments.cases);
     let Generated { cases, run, scores } =
         with_context(model, &arguments.cases, |context| cover(context, &suite, measures, arguments.seed))??;
     for table in &run.tables {
-        tell_ignored(&table.path, &table.ignored_columns, &table.ignored_sheets);
+        note_ignored(&table.path, &table.ignored_columns, &table.ignored_sheets);
         // The shell empties the table that is being generated anew, and the file may already name it.
         table.fault.iter().for_each(|fault| {
-            tell(format!("warning: {} counts as far as it was read: {fault}", files::shown(&table.path)))
+            note(format!("warning: {} counts as far as it was read: {fault}", files::shown(&table.path)))
         });
     }
     if let Some(measure) = measures.iter().find(|&&measure| !scores.iter().any(|(own, ..)| *own == measure)) {
@@ -67,15 +68,15 @@ fn for_measures(model: &Model, arguments: &Arguments, separator: Separator) -> R
         let (from, to) = (percent(before.percent()), percent(after.percent()));
         let infeasible =
             if after.infeasible > 0 { format!(", and {} proved infeasible", after.infeasible) } else { String::new() };
-        tell(format!("{measure}: from {from} to {to}, with {} covered{infeasible}", after.covered));
+        note(format!("{measure}: from {from} to {to}, with {} covered{infeasible}", after.covered));
         if after.uncovered > 0 {
-            tell(format!(
+            note(format!(
                 "warning: for {} neither a case nor a proof was found; `rulelens test` lists them",
                 after.uncovered
             ));
         }
     }
-    tell(match cases.len() {
+    note(match cases.len() {
         0 => "No case is needed or could be found.".into(),
         count => format!(
             "Generated {}. The expected results say what the rules do today, right or wrong: an expert must review them.",

@@ -9,7 +9,7 @@ use rulelens_ide::model::graph::{Count, Graph, MAX_OVERLAP_CLASSES, Overlap, Pat
 use rulelens_ide::model::{NameId, Role, RuleBase};
 use serde_json::{Map, Value, json};
 
-use super::{Format, Outcome, tell, write_json};
+use super::{Format, Outcome, note, write_json};
 use crate::cli::{self, printable};
 
 /// With more classes, pairs that share nothing are left out.
@@ -36,7 +36,7 @@ struct Metrics<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let model = cli::load_structure(&arguments.file)?;
+    let model = cli::input::load_structure(&arguments.file)?;
     let (base, mut counts) = (model.base(), PathCounts::default());
     let (graph, classes) = (Graph::new(base), base.names_with_role(Role::Class));
     let mut values = Vec::new();
@@ -54,7 +54,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         overlaps: overlaps(base, &graph),
     };
     if metrics.overlaps.is_none() {
-        tell(format!("note: the overlap is left out, as over {MAX_OVERLAP_CLASSES} classes share hypotheses widely"));
+        note(format!("note: the overlap is left out, as over {MAX_OVERLAP_CLASSES} classes share hypotheses widely"));
     }
     cli::print(|out| match arguments.format {
         Format::Text => metrics.text(out),

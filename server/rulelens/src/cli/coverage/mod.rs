@@ -1,7 +1,6 @@
 //! Commands that run rules on cases and measure the tests.
 
 mod generate;
-pub mod io;
 mod metrics;
 mod mutate;
 mod paths;
@@ -17,11 +16,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use rulelens_ide::testing::suite::TableNotes;
-use rulelens_ide::{Model, coverage};
 
-pub use io::with_context;
-
-use super::Outcome;
+use super::{Outcome, note};
 use crate::files;
 
 #[derive(clap::Subcommand)]
@@ -66,31 +62,17 @@ enum Format {
     Json,
 }
 
-/// A rule base whose rules have a meaning.
-pub fn load_runnable(path: &Path) -> Result<Model> {
-    let model = super::load(path)?;
-    match coverage::obstacle(&model) {
-        Some(obstacle) => bail!("the rules of {} cannot be run: {obstacle}", files::shown(model.root())),
-        None => Ok(model),
-    }
-}
-
-/// A line for the user that is no part of the results.
-fn tell(text: impl AsRef<str>) {
-    let _ = writeln!(anstream::stderr(), "{}", super::printable(text.as_ref()));
-}
-
 /// Says what was ignored in a table.
-fn tell_ignored(table: &Path, columns: &[String], sheets: &[String]) {
+fn note_ignored(table: &Path, columns: &[String], sheets: &[String]) {
     for (kind, names) in [("column", columns), ("sheet", sheets)].into_iter().filter(|(_, names)| !names.is_empty()) {
         let plural = if names.len() == 1 { "" } else { "s" };
-        tell(format!("note: {}: ignored the {kind}{plural} `{}`", files::shown(table), names.join("`, `")));
+        note(format!("note: {}: ignored the {kind}{plural} `{}`", files::shown(table), names.join("`, `")));
     }
 }
 
 /// Fails if the table could not be read to its end.
 fn heed(table: &Path, notes: &TableNotes) -> Result<()> {
-    tell_ignored(table, &notes.ignored_columns, &notes.ignored_sheets);
+    note_ignored(table, &notes.ignored_columns, &notes.ignored_sheets);
     notes.fault.as_ref().map_or(Ok(()), |fault| bail!("{}: {fault}", files::shown(table)))
 }
 

@@ -11,7 +11,8 @@ use rulelens_ide::{Case, Model};
 use serde::Serialize;
 
 use super::reports::percent;
-use super::{Format, Outcome, heed, load_runnable, tell, with_context, write_json};
+use super::{Format, Outcome, heed, note, write_json};
+use crate::cli::input::{load_runnable, suite_with, with_context};
 use crate::cli::{self, printable};
 use crate::files;
 
@@ -58,14 +59,14 @@ struct Survivor {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let model = load_runnable(&arguments.file)?;
-    let suite = super::io::suite_with(&model, &arguments.cases);
+    let suite = suite_with(&model, &arguments.cases);
     let seeded = mutants(model.base(), arguments.sample, arguments.seed);
     let mutation = with_context(&model, &arguments.cases, |context| mutate(context, &suite, seeded))??;
     suite.tables.iter().zip(&mutation.tables).try_for_each(|(table, notes)| heed(table, notes))?;
     if mutation.failing > 0 {
-        tell(format!(
+        note(format!(
             "warning: {} failed on the rules as they are, and killed nothing",
-            cli::counted(mutation.failing as usize, "case")
+            cli::counted(mutation.failing, "case")
         ));
     }
     let report = Report::new(&model, &mutation);

@@ -13,7 +13,8 @@ use rulelens_ide::testing::paths::{Path, list};
 use rulelens_ide::{Model, suggestion};
 use serde_json::json;
 
-use super::{Format, Outcome, load_runnable, tell, with_context};
+use super::{Format, Outcome, note};
+use crate::cli::input::{load_runnable, suite_with, tables_or_last, with_context};
 use crate::cli::{self, printable};
 
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let model = load_runnable(&arguments.file)?;
     let (name, value) = find(model.base(), &arguments.class)?;
-    let suite = super::io::suite_with(&model, &super::io::tables_or_last(&model, &arguments.cases)?);
+    let suite = suite_with(&model, &tables_or_last(&model, &arguments.cases)?);
     let most = if arguments.limit == 0 { usize::MAX } else { arguments.limit };
     let (mut counts, mut written) = ([0; 4], Ok(()));
     let print = |path: Path| {
@@ -52,7 +53,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         Some(all) => format!("the first {listed} of {all} paths (--limit lists more)"),
         None => format!("the first {listed} of too many paths to count (--limit lists more)"),
     };
-    tell(format!("{listed}: {taken} taken by the tests, {} not taken, {infeasible} infeasible", untaken + undecided));
+    note(format!("{listed}: {taken} taken by the tests, {} not taken, {infeasible} infeasible", untaken + undecided));
     Ok(Outcome::Clean)
 }
 

@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow, bail};
 use itertools::Itertools;
 use rulelens_ide::coverage::{Pruned, PruningError, Round, prune};
 
-use super::{Outcome, io, load_runnable, tell, with_context};
+use super::{Outcome, note};
+use crate::cli::input::{load_runnable, tables_or_last, with_context};
 use crate::cli::{self, counted};
 use crate::files;
 use crate::search::Scope;
@@ -26,30 +27,30 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let model = load_runnable(&arguments.file)?;
     let root = model.root();
     refuse_if_imported(root)?;
-    let tables = io::tables_or_last(&model, &arguments.cases)?;
+    let tables = tables_or_last(&model, &arguments.cases)?;
     let pruned =
         with_context(&model, &[], |context| prune(&model, context, &tables))?.map_err(|error| match error {
             PruningError::Refused(cause) => anyhow!("cannot prune {}: {cause}", files::shown(root)),
             PruningError::Cancelled => anyhow!("cancelled"),
         })?;
     if pruned.runs[0].counted == 0 {
-        tell("note: no test case is ok, so nothing is cut for lack of coverage");
+        note("note: no test case is ok, so nothing is cut for lack of coverage");
     }
     if pruned.spared > 0 {
         let spared = counted(pruned.spared, "rule");
-        tell(format!(
+        note(format!(
             "note: kept {spared} that never fired, but that a constraint, assertion, `not`, `first` or `default` depends on"
         ));
     }
     if pruned.rounds.is_empty() {
-        tell("Nothing can be pruned.");
+        note("Nothing can be pruned.");
         return Ok(Outcome::Clean);
     }
     let [old, new] = [&model, &pruned.model].map(|version| version.text(root).map(String::from).unwrap_or_default());
     cli::print(|out| cli::print_diff(out, root, &old, &new))?;
     summarise(&pruned);
     if !pruned.regressions.is_empty() {
-        tell(format!(
+        note(format!(
             "error: nothing is written, as these would no longer pass: {}",
             pruned.regressions.iter().take(10).join("; ")
         ));
@@ -57,9 +58,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     }
     if arguments.write {
         files::write_text(root, &old, &new)?;
-        tell(format!("Wrote {}.", files::shown(root)));
+        note(format!("Wrote {}.", files::shown(root)));
     } else {
-        tell("What the tests never use may still be needed: read the diff, then apply it with --write.");
+        note("What the tests never use may still be needed: read the diff, then apply it with --write.");
     }
     Ok(Outcome::Clean)
 }
@@ -79,7 +80,7 @@ fn summarise(pruned: &Pruned) {
     for &Round { is_static, rules, alternatives, findings } in &pruned.rounds {
         let cuts = [(rules, "rule"), (alternatives, "alternative"), (findings, "finding")].into_iter();
         let cuts = cuts.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).join(", ");
-        tell(format!("{}: {cuts}", if is_static { "By static analysis" } else { "By coverage" }));
+        note(format!("{}: {cuts}", if is_static { "By static analysis" } else { "By coverage" }));
     }
     let [before, after] = pruned.sizes;
     let figures = [
@@ -89,7 +90,7 @@ fn summarise(pruned: &Pruned) {
     ];
     for (noun, before, after) in figures {
         let less = before.saturating_sub(after) as f64 * 100.0 / before.max(1) as f64;
-        tell(format!("  {noun}: {before} → {after} ({less:.0}% fewer)"));
+        note(format!("  {noun}: {before} → {after} ({less:.0}% fewer)"));
     }
-    tell(format!("Tests before: {}; after: {}", pruned.runs[0].totals(), pruned.runs[1].totals()));
+    note(format!("Tests before: {}; after: {}", pruned.runs[0].totals(), pruned.runs[1].totals()));
 }

@@ -13,7 +13,8 @@ use rulelens_ide::formats::dmn::to_json;
 use rulelens_ide::model::{NameId, Number, Role, RuleBase, Value};
 use rulelens_ide::testing::suite::{Cases, Origin, Suite, Visitor, stream};
 
-use super::{Format, Outcome, heed, load_runnable, tell, with_context};
+use super::{Format, Outcome, heed, note};
+use crate::cli::input::{load_runnable, parse_given, with_context};
 use crate::{cli, files};
 
 #[derive(clap::Args)]
@@ -40,10 +41,10 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 }
 
 fn run_one(model: &Model, speller: &Speller, given: &str) -> Result<Outcome> {
-    let (base, case) = (model.base(), model.parse_given(given).map_err(|cause| anyhow!("--given: {cause}"))?);
+    let (base, case) = (model.base(), parse_given(model, given)?);
     let (schedule, mut batch) = (Schedule::new(base), Batch::default());
     if let Some((_, refusal)) = batch.load(base, &schedule, &[case]).pop() {
-        return Err(anyhow!("--given: {refusal}"));
+        return Err(anyhow!("in --given: {refusal}"));
     }
     let statuses = batch.run(base, &schedule);
     statuses.of(0)?;
@@ -98,7 +99,7 @@ impl Visitor for Printer<'_> {
         self.written = io::stdout().write_all(text.as_bytes());
         for error in errors {
             self.outcome = Outcome::Faults;
-            tell(format!("error: {error}"));
+            note(format!("error: {error}"));
         }
         if self.written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }

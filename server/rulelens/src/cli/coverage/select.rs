@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow};
 use rulelens_ide::formats::cases::copy_rows;
 use rulelens_ide::testing::select::select;
 
-use super::{Outcome, heed, io, load_runnable, tell, with_context};
+use super::{Outcome, heed, note};
+use crate::cli::input::{load_runnable, with_context};
 use crate::{cli, files};
 
 const STAGES: [&str; 6] = [
@@ -30,23 +31,23 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let (model, pool) = (load_runnable(&arguments.file)?, files::absolute(&arguments.pool));
     let selection = with_context(&model, &[], |context| select(context, &pool))??;
     let (refused, faults) = &selection.refused;
-    faults.iter().for_each(|fault| tell(format!("error: {}, {fault}", files::shown(&pool))));
+    faults.iter().for_each(|fault| note(format!("error: {}, {fault}", files::shown(&pool))));
     heed(&pool, &selection.notes)?;
-    let input = io::open_table(&pool).map_err(|cause| files::cannot_read(&pool, &cause))?;
+    let input = files::open(&pool).map_err(|cause| files::cannot_read(&pool, &cause))?;
     let copy = copy_rows(model.base(), &pool, input, &selection.rows)
         .map_err(|fault| anyhow!("{}: {fault}", files::shown(&pool)))?;
     cli::print(|out| out.write_all(&copy))?;
     for (stage, count) in STAGES.iter().zip(selection.chosen) {
-        tell(format!("{count:>6} to {stage}"));
+        note(format!("{count:>6} to {stage}"));
     }
-    let (kept, all) = (selection.rows.len(), cli::counted(selection.pool as usize, "case"));
-    tell(format!("Set cover reduces these to {kept} of {all}, which cover all that the pool does:"));
+    let (kept, all) = (selection.rows.len(), cli::counted(selection.pool, "case"));
+    note(format!("Set cover reduces these to {kept} of {all}, which cover all that the pool does:"));
     for (measure, covered, all) in &selection.coverage {
-        tell(format!("  {measure}: {covered} of {all}"));
+        note(format!("  {measure}: {covered} of {all}"));
     }
-    selection.too_large.iter().for_each(|measure| tell(format!("  {measure}: too large to measure, so not kept")));
+    selection.too_large.iter().for_each(|measure| note(format!("  {measure}: too large to measure, so not kept")));
     if *refused > 0 {
-        tell(format!("error: {} of the pool could not be read", cli::counted(*refused as usize, "row")));
+        note(format!("error: {} of the pool could not be read", cli::counted(*refused, "row")));
     }
     Ok(if *refused > 0 { Outcome::Faults } else { Outcome::Clean })
 }

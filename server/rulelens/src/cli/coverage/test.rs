@@ -11,8 +11,9 @@ use rulelens_ide::testing::measures::{Measure, Obligations, Score};
 use rulelens_ide::testing::run::{self, Plan};
 
 use super::reports::{self, Tested};
-use super::{Format, Outcome, io, load_runnable, tell, tell_ignored, with_context};
-use crate::{cli, files};
+use super::{Format, Outcome, note, note_ignored};
+use crate::cli::input::{load_runnable, suite_with, with_context};
+use crate::{cli, files, search};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -75,10 +76,10 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let mut tested = Vec::from_iter(traced(&arguments)?);
     let mut tuple_scores = BTreeMap::<usize, Score>::new();
     for model in models {
-        let suite = io::suite_with(&model, &arguments.cases);
+        let suite = suite_with(&model, &arguments.cases);
         let measured = with_context(&model, &arguments.cases, |context| run::run(context, &suite, &arguments.plan()))??;
         if suite.is_empty() {
-            tell(format!(
+            note(format!(
                 "note: {} has no tests; `rulelens generate --cover all-edges` writes some",
                 files::shown(model.root())
             ));
@@ -118,7 +119,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         };
         let percent = score.map_or(100.0, |score| score.percent());
         if percent < least {
-            tell(format!("error: {measure} is at {}, under the {least}% that is required", reports::percent(percent)));
+            note(format!("error: {measure} is at {}, under the {least}% that is required", reports::percent(percent)));
             outcome = outcome.max(Outcome::Faults);
         }
     }
@@ -126,8 +127,8 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 }
 
 fn store(model: &Model, run: &run::Run) {
-    if let Err(error) = io::write_run(model.root(), run) {
-        tell(format!("warning: the run is not stored: {error:#}"));
+    if let Err(error) = files::write_run(model.root(), run) {
+        note(format!("warning: the run is not stored: {error:#}"));
     }
 }
 
@@ -171,8 +172,8 @@ fn models(arguments: &Arguments) -> Result<(Vec<Model>, Outcome)> {
         return Ok((vec![load_runnable(&arguments.path)?], Outcome::Clean));
     }
     ensure!(arguments.cases.is_empty(), "case tables go with one rule file, not with a folder");
-    let found = files::rule_files(std::slice::from_ref(&arguments.path))?;
-    let imports = crate::search::imports_of(found.clone());
+    let found = search::rule_files(std::slice::from_ref(&arguments.path))?;
+    let imports = search::imports_of(found.clone());
     let imported: BTreeSet<&Path> = imports.iter().flat_map(|(_, imports)| imports).map(PathBuf::as_path).collect();
     let (mut models, mut covered, mut outcome) = (Vec::new(), BTreeSet::new(), Outcome::Clean);
     // Imported files come last, and then count only where files import each other.
@@ -181,7 +182,7 @@ fn models(arguments: &Arguments) -> Result<(Vec<Model>, Outcome)> {
             continue;
         }
         match load_runnable(path) {
-            Ok(model) if !io::suite_with(&model, &[]).is_empty() => {
+            Ok(model) if !suite_with(&model, &[]).is_empty() => {
                 covered.extend(model.files().map(|file| file.to_path_buf()));
                 models.push(model);
             }
@@ -201,18 +202,18 @@ fn judge(tested: &Tested, format: Format) -> Outcome {
     let mut outcome =
         if totals.failed + totals.refused + totals.not_run > 0 { Outcome::Faults } else { Outcome::Clean };
     for table in &run.tables {
-        tell_ignored(&table.path, &table.ignored_columns, &table.ignored_sheets);
+        note_ignored(&table.path, &table.ignored_columns, &table.ignored_sheets);
         if let Some(fault) = &table.fault {
             outcome = cli::fail(&anyhow::anyhow!("{}: {fault}", files::shown(&table.path)));
         }
     }
     // The text report has them among its failures.
     for result in run.results().filter(|result| format == Format::Json && result.outcome == run::Outcome::Refused) {
-        tell(format!("error: {}: {}", tested.place_of(&result.case), result.problem.iter().format("")));
+        note(format!("error: {}: {}", tested.place_of(&result.case), result.problem.iter().format("")));
     }
     for measure in &tested.measured.obligations.too_large {
         let limit = Obligations::MAX_CONE_POINTS;
-        tell(format!(
+        note(format!(
             "note: {measure} is not measured, as the classes rest on over {limit} graph nodes; --prove-all allows more"
         ));
     }

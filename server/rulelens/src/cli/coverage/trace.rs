@@ -8,14 +8,14 @@ use rulelens_ide::formats::clips::Trace;
 use rulelens_ide::model::Message;
 use rulelens_ide::testing::run::from_firings;
 
+use super::note;
 use super::reports::Tested;
-use super::tell;
 use crate::{cli, files};
 
 pub fn tested(program: &Path, logs: &[PathBuf]) -> Result<Tested> {
     ensure!(Format::of(program).language == "clips", "--trace goes with one CLIPS program");
     // CLIPS has run it, whatever errors it has.
-    let model = cli::load_unless(program, |_| Vec::new())?;
+    let model = cli::input::load_unless(program, |_| Vec::new())?;
     let mut cases = Vec::new();
     for path in logs.iter().map(|log| files::absolute(log)) {
         let (log, trace) = (files::shown(&path), Trace::read(model.base(), &files::read(&path)?));
@@ -27,11 +27,11 @@ pub fn tested(program: &Path, logs: &[PathBuf]) -> Result<Tested> {
             listed(&trace.unknown)
         );
         if !trace.unknown.is_empty() {
-            tell(format!("warning: {log} fires rules that this program does not have: {}", listed(&trace.unknown)));
+            note(format!("warning: {log} fires rules that this program does not have: {}", listed(&trace.unknown)));
         }
         if !trace.ambiguous.is_empty() {
             let names = listed(&trace.ambiguous);
-            tell(format!("warning: {log}: several modules have {names}, which count only with (watch focus)"));
+            note(format!("warning: {log}: several modules have {names}, which count only with (watch focus)"));
         }
         cases.extend(trace.runs.into_iter().map(|run| (format!("{log}, line {}", run.line), run.fired)));
     }

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::STALE;
-use super::running::open_table;
 use super::stored::Summary;
+use crate::files::open_table;
 use crate::lsp::params::Cursor;
 use crate::lsp::types::{Location, MessageType, Position, Range, Uri};
 use crate::lsp::{Job, Routes, Session};

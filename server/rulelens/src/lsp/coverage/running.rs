@@ -1,11 +1,9 @@
 //! Running tests from the editor. They run on a copy of the rules, so that typing goes on meanwhile.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use rulelens_ide::coverage::{RUN_TESTS, obstacle};
-use rulelens_ide::formats::cases::Input;
 use rulelens_ide::logic::Budget;
 use rulelens_ide::model::TextEdit;
 use rulelens_ide::testing::measures::Measure;
@@ -17,7 +15,7 @@ use serde::Deserialize;
 
 use super::explorer::{Explorer, RunReport};
 use super::stored;
-use crate::cli::coverage::io;
+use crate::files::open_table;
 use crate::lsp::types::{MessageType, Uri};
 use crate::lsp::{Job, Routes};
 
@@ -55,13 +53,6 @@ pub fn register(routes: &mut Routes) {
         job.session.show(kind, format!("{totals}: {}.{unread}", run.verdict()));
         Ok(report)
     });
-}
-
-pub fn open_table(path: &Path) -> Result<Box<dyn Input>, String> {
-    if path.is_relative() {
-        return Err("a file that was never saved has no folder to look in".into());
-    }
-    Ok(Box::new(io::open_table(path)?))
 }
 
 impl Snapshot {

@@ -11,7 +11,7 @@ use rulelens_ide::testing::run::{FOLDER, Run, stored_path};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::cli::coverage::io;
+use crate::files;
 use crate::lsp::params::Document;
 use crate::lsp::types::MessageType;
 use crate::lsp::{Routes, Session};
@@ -46,7 +46,7 @@ fn changed(session: &Session, path: &Path) -> Result<()> {
 
 fn load(session: &Session, root: &Path) -> Result<()> {
     let _turn = STORE.lock();
-    let run = io::read_run(root).unwrap_or_else(|error| {
+    let run = files::read_run(root).unwrap_or_else(|error| {
         session.show(MessageType::Warning, format!("{error:#}"));
         None
     });
@@ -58,7 +58,7 @@ fn load(session: &Session, root: &Path) -> Result<()> {
 pub fn keep(session: &Session, root: &Path, run: Arc<Run>) {
     let _turn = STORE.lock();
     adopt(session, root, Some(run.clone()));
-    if let Err(error) = io::write_run(root, &run) {
+    if let Err(error) = files::write_run(root, &run) {
         session.show(MessageType::Warning, format!("The run is not stored: {error:#}"));
     }
 }

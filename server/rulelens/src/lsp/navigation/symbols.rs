@@ -14,9 +14,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{InFile, window};
-use crate::files::{FileSystem, rule_files};
+use crate::files::FileSystem;
 use crate::lsp::types::SymbolKind;
 use crate::lsp::{Job, Routes, Session, View};
+use crate::search::rule_files;
 
 const MAX_FOUND: usize = 200;
 /// Closed files are read so many at a time, until enough is found.
