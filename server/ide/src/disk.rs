@@ -6,6 +6,7 @@ pub trait Disk: Send + Sync {
     /// The text of a file, or why it cannot be read.
     fn read(&self, path: &Path) -> Result<String, String>;
 
+    /// Whether there is such a file, even if it is no text.
     fn exists(&self, path: &Path) -> bool {
         self.read(path).is_ok()
     }

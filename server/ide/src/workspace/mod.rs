@@ -52,6 +52,10 @@ impl Disk for Texts {
         self.buffers.get(path).map_or_else(|| self.disk.read(path), |buffer| Ok(buffer.into()))
     }
 
+    fn exists(&self, path: &Path) -> bool {
+        self.buffers.contains_key(path) || self.disk.exists(path)
+    }
+
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
         self.disk.list(folder)
     }

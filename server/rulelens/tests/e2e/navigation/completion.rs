@@ -68,3 +68,12 @@ fn accepting_writes_what_parses() {
     let shown = ["filterText", "detail", "documentation"].map(|field| item[field].as_str().unwrap());
     assert_eq!(shown, ["`temp", "finding: number 30..45", "In Celsius."]);
 }
+
+#[test]
+fn a_workbook_is_offered_as_a_file_and_a_picture_not_at_all() {
+    let sandbox = Sandbox::new(&CLINIC);
+    ["data/ward.xlsx", "data/ward.png"].iter().for_each(|name| sandbox.write(name, b"\xff"));
+    let items = offered(&mut opened(&sandbox, MAIN), "cases \"data/w^\"", 1);
+    let texts = list(&items).iter().map(|item| item["textEdit"]["newText"].as_str().unwrap());
+    assert_eq!(texts.collect_vec(), ["ward.xlsx"]);
+}

@@ -98,3 +98,13 @@ fn preparing_gives_the_bare_word_and_a_workbook_gets_a_warning() {
     editor.request("textDocument/rename", with(at(&editor, MAIN, "a ^b"), "newName", json!("d")));
     assert!(editor.wait_for("window/showMessage")["message"].as_str().unwrap().contains("cannot edit c.xlsx"));
 }
+
+#[test]
+fn a_table_that_is_not_utf_8_gets_a_warning() {
+    let sandbox = Sandbox::new(&[(MAIN, "finding a\ncases \"c.xlsx\"\ncases \"d.csv\"\ncases \"gone.csv\"\n")]);
+    sandbox.write("c.xlsx", b"PK\x03\x04\xff");
+    sandbox.write("d.csv", b"a,name\nyes,Ren\xe9\n");
+    let mut editor = opened(&sandbox, MAIN);
+    editor.request("textDocument/rename", with(at(&editor, MAIN, "finding ^a"), "newName", json!("b")));
+    assert!(editor.wait_for("window/showMessage")["message"].as_str().unwrap().contains("edit c.xlsx, d.csv. If"));
+}
