@@ -9,7 +9,7 @@ use rulelens_model::{Severity, Span, Text};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::coverage::RuleCoverage;
+use crate::coverage::{RuleCoverage, is_measured};
 use crate::{Project, Report};
 
 /// `Place` is how the editor wants a stretch of the file.
@@ -89,7 +89,7 @@ pub fn tables<Place>(
 /// By the place of each row that the last run still describes.
 fn coverage(project: &Project) -> FxHashMap<Span, RuleCoverage> {
     let (base, last) = (project.model().base(), project.coverage.last());
-    let rows = base.items().filter(|(id, item)| item.as_rule().is_some() && !base.dialect.structural.contains(id));
+    let rows = base.items().filter(|&(id, _)| is_measured(base, id));
     rows.filter_map(|(id, item)| Some((item.span, RuleCoverage::new(base, id, last?.fresh(id)?)))).collect()
 }
 

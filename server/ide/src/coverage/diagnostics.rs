@@ -8,6 +8,7 @@ use rulelens_testing::run::{CaseResult, LastRun, Outcome};
 use rulelens_testing::suite::table_path;
 use rustc_hash::FxHashSet;
 
+use super::is_measured;
 use super::lenses::is_test;
 use crate::{Model, Project, counted};
 
@@ -43,9 +44,7 @@ impl Notable {
 pub fn diagnostics(project: &Project) -> Vec<Diagnostic> {
     let (model, Some(last)) = (project.model(), project.coverage.last()) else { return Vec::new() };
     let of_item = |&id: &ItemId| match model.base().item(id).kind {
-        ItemKind::Rule(_) if last.run.counted > 0 && !model.base().dialect.structural.contains(&id) => {
-            uncovered(model, last, id)
-        }
+        ItemKind::Rule(_) if last.run.counted > 0 && is_measured(model.base(), id) => uncovered(model, last, id),
         ItemKind::Cases(_) => Vec::from_iter(failed_table(model, last, id)),
         ItemKind::Test(_) | ItemKind::Suitability { .. } => Vec::from_iter(failed_test(model, last, id)),
         _ => Vec::new(),

@@ -27,9 +27,14 @@ impl RuleCoverage {
     }
 }
 
+/// Whether it counts as a rule in coverage: one that only stands for a format's structure does not.
+pub fn is_measured(base: &RuleBase, id: ItemId) -> bool {
+    base.item(id).as_rule().is_some() && !base.dialect.structural.contains(&id)
+}
+
 /// Every rule, as they stand in the source. The run must be of this very rule base.
 pub fn rule_coverage(base: &RuleBase, run: &Run) -> Vec<RuleCoverage> {
     let measured = base.items_in_order(|item| !item.conclusions().is_empty()).into_iter().zip(&run.rules);
-    let rules = measured.filter(|(id, _)| base.item(*id).as_rule().is_some() && !base.dialect.structural.contains(id));
+    let rules = measured.filter(|(id, _)| is_measured(base, *id));
     rules.map(|(id, figures)| RuleCoverage::new(base, id, figures)).collect()
 }

@@ -20,7 +20,7 @@ use rulelens_testing::run::{LastRun, Run};
 
 pub use actions::{ADD_TEST, PRUNE, Uncovered, actions};
 pub use diagnostics::diagnostics;
-pub use figures::{RuleCoverage, rule_coverage};
+pub use figures::{RuleCoverage, is_measured, rule_coverage};
 pub use hover::hover;
 pub use lenses::{RUN_TESTS, SHOW_CASES, lenses};
 pub use listing::{Whereabouts, first_rows, whereabouts};

@@ -82,6 +82,20 @@ fn the_table_view_lists_the_first_rows_and_those_with_faults() {
     assert_eq!(act["rows"][1]["cells"][1]["range"], editor.range_of("m.dmn", "&gt;=50"));
 }
 
+#[test]
+fn the_status_bar_counts_the_rules_that_a_run_does() {
+    let literal = "<decision name='twice'><literalExpression><text>x * 2</text></literalExpression></decision>";
+    let model = CHAIN.replace("</definitions>", &format!("{literal}</definitions>"));
+    let sandbox = Sandbox::new(&[("m.dmn", &model), ("m-tests.csv", "x\n5\n")]);
+    let mut editor = Editor::start(&sandbox);
+    editor.open("m.dmn");
+    editor.diagnostics("m.dmn");
+    let file = json!({"uri": sandbox.uri("m.dmn")});
+    let ran = editor.request("rulelens/runTests", file.clone())["summary"].take();
+    assert_eq!([&ran["rules"], &ran["fired"]], [5, 2]);
+    assert_eq!(editor.request("rulelens/coverage", file), ran);
+}
+
 fn corpus(folder: &str) -> PathBuf {
     Path::new(&std::env::var_os("RULELENS_CORPUS").expect("RULELENS_CORPUS is set")).join("dmn").join(folder)
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use parking_lot::Mutex;
 use rulelens_ide::Project;
+use rulelens_ide::coverage::is_measured;
 use rulelens_ide::testing::run::{FOLDER, Run, stored_path};
 use serde::Serialize;
 use serde_json::json;
@@ -77,7 +78,7 @@ fn adopt(session: &Session, root: &Path, run: Option<Arc<Run>>) {
 fn summary(project: &Project) -> Option<Summary> {
     let (base, last) = (project.model().base(), project.coverage.last()?);
     let (mut rules, mut fired, mut stale) = (0, 0, 0);
-    for (rule, _) in base.items().filter(|(_, item)| item.as_rule().is_some()) {
+    for (rule, _) in base.items().filter(|&(id, _)| is_measured(base, id)) {
         rules += 1;
         match last.fresh(rule) {
             Some(figures) => fired += usize::from(figures.fired() > 0),
