@@ -18,6 +18,7 @@ mod progress;
 mod review;
 mod routes;
 mod session;
+mod snapshot;
 mod transport;
 mod view;
 mod views;

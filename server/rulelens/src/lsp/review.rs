@@ -1,14 +1,15 @@
 //! Reviewing generated cases from the editor.
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow};
 use rulelens_ide::configuration::{Over, Question, Round, Verdict, record, round};
 use rulelens_ide::model::{Place, TextEdit};
 use rulelens_ide::testing::Context;
 use serde::{Deserialize, Serialize};
 
+use super::snapshot::Snapshot;
 use super::types::Uri;
 use super::{Job, Routes};
-use crate::files::{append_lines, open_table};
+use crate::files::append_lines;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,11 +44,9 @@ pub fn register(routes: &mut Routes) {
 }
 
 fn ask(job: &Job, order: RoundOrder) -> Result<Round> {
-    let (model, budget) =
-        job.session.view(&order.uri, |view| (view.model().clone(), view.project.settings().budget))?;
-    ensure!(model.errors().is_empty(), "the rules have syntax or type errors; mend those first");
-    let context = Context { rules: &model, open: &open_table, progress: &|_| (), cancel: job.cancel, budget };
-    round(&model, &context, order.over, order.strength, order.only_valid).map_err(|cause| anyhow!(cause))
+    let snapshot = job.session.view(&order.uri, |view| Snapshot::of(view.project))?;
+    let ask = |context: &Context| round(&snapshot.model, context, order.over, order.strength, order.only_valid);
+    snapshot.with_context(job, "Generating cases", ask)?.map_err(|cause| anyhow!(cause))
 }
 
 fn answer(job: &Job, order: VerdictOrder) -> Result<Recorded> {

@@ -241,3 +241,11 @@ fn an_editor_gets_the_questions_and_is_sent_the_tests() {
     let again = editor.request("rulelens/review", order);
     assert!(again["questions"].as_array().unwrap().iter().all(|other| other["subject"] != question["subject"]));
 }
+
+#[test]
+fn an_editor_reviews_no_rules_that_have_no_meaning() {
+    let rules = "finding x, y\nclass c\nif x and not b then a\nif y and not a then b\nif a then c\n";
+    let sandbox = Sandbox::new(&[(CAR, rules)]);
+    let refusal = Editor::start(&sandbox).refusal("rulelens/review", json!({"uri": sandbox.uri(CAR), "strength": 2}));
+    assert!(refusal["message"].as_str().unwrap().contains("is in a cycle that has no meaning"), "{refusal}");
+}

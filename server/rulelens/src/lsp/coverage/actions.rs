@@ -6,8 +6,8 @@ use rulelens_ide::model::TextEdit;
 use rulelens_ide::testing::Effort;
 use serde::Deserialize;
 
-use super::running::Snapshot;
 use super::{STALE, stored};
+use crate::lsp::snapshot::Snapshot;
 use crate::lsp::types::{MessageType, Uri};
 use crate::lsp::{Job, Routes};
 
