@@ -79,3 +79,8 @@ impl Editor {
         self.introduction.get_or_init(Introduction::default)
     }
 }
+
+/// Messages quote users' text, and in a notification VS Code makes a link of `[text](command:…)`.
+pub(super) fn without_links(message: &str) -> String {
+    message.replace("](", "] (")
+}

@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use tower_lsp_server::jsonrpc::{self, ErrorCode};
 use tower_lsp_server::{ClientSocket, LspService, LspServiceBuilder};
 
+use super::editor::without_links;
 use super::lifecycle::Backend;
 use super::types::{ExecuteCommandParams, MessageType};
 use super::{Job, Session, job};
@@ -118,5 +119,5 @@ fn execute_command(job: &Job, params: ExecuteCommandParams) -> Result<Value> {
 pub(super) fn failure(error: &anyhow::Error) -> jsonrpc::Error {
     const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
     let code = if error.is::<Panic>() { ErrorCode::InternalError } else { REQUEST_FAILED };
-    jsonrpc::Error { code, message: format!("{error:#}").into(), data: None }
+    jsonrpc::Error { code, message: without_links(&format!("{error:#}")).into(), data: None }
 }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::View;
 use super::documents::{self, OpenDocument};
-use super::editor::Editor;
+use super::editor::{Editor, without_links};
 use super::routes::Hooks;
 use super::types::{Location, MessageType, Uri};
 use super::watching::OwnWatcher;
@@ -161,8 +161,8 @@ impl Session {
         self.editor.notify(method, params);
     }
 
-    pub fn show(&self, kind: MessageType, message: impl Into<String>) {
-        self.notify("window/showMessage", json!({"type": kind, "message": message.into()}));
+    pub fn show(&self, kind: MessageType, message: impl AsRef<str>) {
+        self.notify("window/showMessage", json!({"type": kind, "message": without_links(message.as_ref())}));
     }
 
     pub fn log(&self, kind: MessageType, message: impl Into<String>) {

@@ -167,3 +167,16 @@ fn a_message_that_is_not_json_is_answered_with_an_error() {
     editor.wait(|message| message["error"]["code"] == -32700);
     assert_eq!(exit_status(&mut editor), Some(1));
 }
+
+#[test]
+fn no_message_makes_a_link_of_what_a_file_says() {
+    let settings = "[levels]\n'[see](command:x)' = 'off'";
+    let sandbox = Sandbox::new(&[("linked.rulebase", "finding a\n"), ("rulelens.toml", settings)]);
+    let mut editor = Editor::start(&sandbox);
+    editor.open("linked.rulebase");
+    let shown = editor.wait_for("window/showMessage");
+    let refused = editor.refusal("rulelens/help", json!({"code": "[see](command:x)"}));
+    for said in [shown, refused] {
+        assert!(said["message"].as_str().unwrap().contains("`[see] (command:x)`"), "{said}");
+    }
+}
