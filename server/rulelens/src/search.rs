@@ -72,9 +72,14 @@ impl Scope {
         Some(Self { folder: top.or(file.parent())?.into(), is_deep: top.is_some() })
     }
 
+    /// Those that can be found: faulty settings count as the defaults, and what cannot be read is passed over.
+    pub fn rule_files(&self) -> Vec<PathBuf> {
+        walk(self, &files::settings()).0
+    }
+
     /// Each file here of a format that has imports, with its imports.
     pub fn imports(&self) -> Vec<(Arc<Path>, Vec<PathBuf>)> {
-        imports_of(walk(self, &files::settings()).0)
+        imports_of(self.rule_files())
     }
 }
 

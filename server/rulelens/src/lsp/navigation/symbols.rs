@@ -17,7 +17,7 @@ use super::{InFile, window};
 use crate::files::FileSystem;
 use crate::lsp::types::SymbolKind;
 use crate::lsp::{Job, Routes, Session, View};
-use crate::search::rule_files;
+use crate::search::Scope;
 
 const MAX_FOUND: usize = 200;
 /// Closed files are read so many at a time, until enough is found.
@@ -75,8 +75,8 @@ fn search(job: &Job, params: Search) -> Result<Vec<Value>> {
     }
     let folders = session.folders.lock().clone();
     let searched = folders.iter().filter(|_| !params.query.trim().is_empty());
-    let on_disk = searched.flat_map(|folder| rule_files(std::slice::from_ref(folder)).unwrap_or_default());
-    let closed = on_disk.filter(|file| !seen.contains(file)).collect_vec();
+    let on_disk = searched.flat_map(|folder| Scope { folder: folder.clone(), is_deep: true }.rule_files());
+    let closed = on_disk.filter(|file| !seen.contains(file)).sorted().collect_vec();
     let read = |file: &PathBuf| {
         FileSystem.read(file).ok().filter(|text| query.is_part_of(text))?;
         Some(found_in(session, &Model::open(file, &FileSystem).ok()?, &query))

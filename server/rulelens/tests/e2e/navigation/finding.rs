@@ -71,3 +71,12 @@ fn workspace_symbols_include_closed_files() {
     assert_eq!(search("cl"), ["main:10 classic", "main:20 child"]);
     assert_eq!(search("adu"), ["main:6 adult"]);
 }
+
+#[test]
+fn faulty_settings_hide_no_workspace_symbols() {
+    let sandbox = Sandbox::new(&CLINIC);
+    sandbox.write("elsewhere/rulelens.toml", "exlude = []");
+    sandbox.write("elsewhere/empty.rulebase", "");
+    let found = opened(&sandbox, MAIN).request("workspace/symbol", json!({"query": "flu"}));
+    assert_eq!(fields(&found, "name"), ["flu"]);
+}
