@@ -1,5 +1,6 @@
 //! The table view of a DMN model.
 
+use rulelens_ide::Fault;
 use rulelens_ide::dmn::tables;
 use serde::Deserialize;
 
@@ -18,7 +19,8 @@ pub fn register(routes: &mut Routes) {
         job.session.view(&uri, |view| {
             let range =
                 |bytes: std::ops::Range<usize>| Range::new(view.position(bytes.start), view.position(bytes.end));
-            tables(view.project, view.workspace.reports(&view.path), rows, &range)
+            let reports = view.workspace.faults(&view.path).iter().filter_map(Fault::report).collect();
+            tables(view.project, reports, rows, &range)
         })
     });
 }

@@ -207,9 +207,10 @@ fn judge(tested: &Tested, format: Format) -> Outcome {
             outcome = cli::fail(&anyhow::anyhow!("{}: {fault}", files::shown(&table.path)));
         }
     }
+    let name = tested.case_namer();
     // The text report has them among its failures.
     for result in run.results().filter(|result| format == Format::Json && result.outcome == run::Outcome::Refused) {
-        note(format!("error: {}: {}", tested.place_of(&result.case), result.problem.iter().format("")));
+        note(format!("error: {}: {}", name(&result.case), result.problem.iter().format("")));
     }
     for measure in &tested.measured.obligations.too_large {
         let limit = Obligations::MAX_CONE_POINTS;

@@ -11,7 +11,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use rulelens_ide::Model;
-use rulelens_ide::model::{ItemKind, Span};
+use rulelens_ide::coverage::{Whereabouts, whereabouts};
+use rulelens_ide::model::Span;
 use rulelens_ide::testing::configuration::TupleCoverage;
 use rulelens_ide::testing::measures::{Measure, Score, Standing};
 use rulelens_ide::testing::run::{CaseName, Measured, Totals};
@@ -48,20 +49,16 @@ impl Tested {
         }
     }
 
-    fn span_of(&self, test: &CaseName) -> Option<Span> {
-        let mut tests = self.model.base().items().map(|(_, item)| item);
-        let is_test = |kind: &ItemKind| matches!(kind, ItemKind::Test(_) | ItemKind::Suitability { .. });
-        tests.find(|item| is_test(&item.kind) && item.label.as_deref() == Some(&test.label)).map(|item| item.span)
-    }
-
-    /// "cases/patients.csv, row 12 (Ann)", or "classic_child (measles.rulebase:30)".
-    pub fn place_of(&self, case: &CaseName) -> String {
-        match case.row {
-            Some((table, row)) => {
+    /// Gives "cases/patients.csv, row 12 (Ann)", or "classic_child (measles.rulebase:30)".
+    pub fn case_namer(&self) -> impl Fn(&CaseName) -> String {
+        let (base, find) = (self.model.base(), whereabouts(self.model.base(), &self.measured.run));
+        move |case| match find(case) {
+            Some(Whereabouts::Row(table, row)) => {
                 let label = if case.label.is_empty() { String::new() } else { format!(" ({})", case.label) };
-                format!("{}, row {row}{label}", files::shown(&self.measured.run.tables[table].path))
+                format!("{}, row {row}{label}", files::shown(table))
             }
-            None => format!("{} ({})", case.label, self.place(self.span_of(case))),
+            Some(Whereabouts::Test(test)) => format!("{} ({})", case.label, self.place(Some(base.item(test).span))),
+            None => format!("{} ({})", case.label, self.place(None)),
         }
     }
 

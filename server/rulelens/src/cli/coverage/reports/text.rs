@@ -62,14 +62,14 @@ fn gaps(out: &mut dyn Write, tested: &Tested, measure: Measure, score: &Score, m
 }
 
 fn failures(out: &mut dyn Write, tested: &Tested, most: usize) -> io::Result<()> {
-    let (run, mut shown) = (&tested.measured.run, 0);
+    let (run, name, mut shown) = (&tested.measured.run, tested.case_namer(), 0);
     for (result, problem) in run.results().filter_map(|result| Some((result, result.problem.as_ref()?))).take(most) {
         let heading = match result.outcome {
             Outcome::Refused => "REFUSED",
             Outcome::NotRun => "NOT RUN",
             _ => "FAILED",
         };
-        let (place, actual) = (tested.place_of(&result.case), &problem.actual);
+        let (place, actual) = (name(&result.case), &problem.actual);
         let mut text = match &problem.expected {
             Some(expected) => format!("{heading} {place}\n  expected: {expected}\n  actual:   {actual}\n"),
             None => format!("{heading} {place}: {actual}\n"),

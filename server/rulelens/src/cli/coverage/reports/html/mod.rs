@@ -63,12 +63,12 @@ fn measures(out: &mut dyn Write, tested: &Tested) -> io::Result<()> {
 }
 
 fn failures(out: &mut dyn Write, tested: &Tested) -> io::Result<()> {
-    let run = &tested.measured.run;
+    let (run, name) = (&tested.measured.run, tested.case_namer());
     let unread =
         run.tables.iter().filter_map(|table| Some((files::shown(&table.path), table.fault.clone()?, String::new())));
     let failed = run.results().filter_map(|result| {
         let problem = result.problem.as_ref()?;
-        Some((tested.place_of(&result.case), problem.to_string(), problem.why.join("\n")))
+        Some((name(&result.case), problem.to_string(), problem.why.join("\n")))
     });
     let mut problems = unread.chain(failed).peekable();
     if problems.peek().is_some() {
