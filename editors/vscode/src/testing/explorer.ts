@@ -34,7 +34,7 @@ export function registerTesting(server: Server): vscode.Disposable {
   };
 
   const rules = vscode.workspace.createFileSystemWatcher("**/*.rulebase");
-  const tables = vscode.workspace.createFileSystemWatcher("**/*.{csv,tsv,xlsx,jsonl}", false, false, true);
+  const tables = vscode.workspace.createFileSystemWatcher("**/*.{csv,tsv,xlsx,xlsm,jsonl}", false, false, true);
   // A deleted folder is one event, under the folder's name.
   const deletions = vscode.workspace.createFileSystemWatcher("**", true, true, false);
   return vscode.Disposable.from(

@@ -1,14 +1,5 @@
 // The answer to `rulelens/dmnTables`, and what the table view's page and the extension tell each other.
-
-interface Position {
-  line: number;
-  character: number;
-}
-
-export interface Range {
-  start: Position;
-  end: Position;
-}
+import type { Range } from "vscode-languageclient";
 
 export interface Fault {
   code: string;

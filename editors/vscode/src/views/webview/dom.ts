@@ -11,6 +11,11 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return created;
 }
 
+/** Messages put names and conditions in backticks. */
+export function withCode(message: string): (Node | string)[] {
+  return message.split("`").map((piece, index) => (index % 2 === 1 ? element("code", {}, piece) : piece));
+}
+
 /** Hands each answer to `show`, and asks for the first. */
 export function connect<Order, Answer>(
   show: (message: ToPage<Order, Answer>) => void,

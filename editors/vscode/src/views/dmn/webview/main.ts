@@ -1,7 +1,8 @@
 // Draws the tables. All text from the model goes in as text nodes.
-import { element } from "../../webview/dom";
+import type { Range } from "vscode-languageclient";
+import { element, withCode } from "../../webview/dom";
 import "./style.css";
-import type { Cell, Fault, FromPage, Range, Row, Table, Tables, ToPage } from "../protocol";
+import type { Cell, Fault, FromPage, Row, Table, Tables, ToPage } from "../protocol";
 
 const host = acquireVsCodeApi();
 const signs = { error: "✖", warning: "▲", info: "ℹ", hint: "·" };
@@ -31,19 +32,9 @@ function worst(faults: Fault[]): string {
 }
 
 function drawFault({ severity, message, code, range }: Fault): HTMLElement {
-  const words = message.split("`").map((part, place) => (place % 2 === 1 ? element("code", {}, part) : part));
   const sign = element("span", { className: "sign" }, signs[severity]);
-  return linked(
-    element(
-      "div",
-      { className: `fault ${severity}` },
-      sign,
-      ...words,
-      " ",
-      element("span", { className: "aside" }, code),
-    ),
-    range,
-  );
+  const aside = element("span", { className: "aside" }, code);
+  return linked(element("div", { className: `fault ${severity}` }, sign, ...withCode(message), " ", aside), range);
 }
 
 function drawCell({ text, range, faults, count }: Cell, isInput: boolean): HTMLElement {

@@ -1,6 +1,5 @@
 import type { Entries, Field } from "../../protocol";
-import { element } from "../../webview/dom";
-import { withCode } from "./outcome";
+import { element, withCode } from "../../webview/dom";
 
 /** A control for each finding. They are made anew only when the findings change, so that typing goes on undisturbed. */
 export class Form {

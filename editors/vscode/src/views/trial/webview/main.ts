@@ -1,9 +1,9 @@
 // The "try a case" page: a form of findings, and what the rules make of it.
 import type { TrialOrder, Tried } from "../../protocol";
-import { connect, element, offerCases } from "../../webview/dom";
+import { connect, element, offerCases, withCode } from "../../webview/dom";
 import "../../webview/controls.css";
 import { Form } from "./form";
-import { describeOutcome, withCode } from "./outcome";
+import { describeOutcome } from "./outcome";
 import "./trial.css";
 
 const cases = element("select", { ariaLabel: "Case to start from" }, new Option("Start from…", ""));

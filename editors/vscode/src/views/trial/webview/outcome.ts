@@ -1,14 +1,9 @@
 import type { FromPage, Ran, Reason, TrialOrder, Tried } from "../../protocol";
-import { element } from "../../webview/dom";
+import { element, withCode } from "../../webview/dom";
 
 type Send = (message: FromPage<TrialOrder>) => void;
 
 const headings = { ok: "Conclusions", conflict: "The rules conflict", invalid: "A constraint rules this case out" };
-
-/** Messages put names and conditions in backticks. */
-export function withCode(message: string): (Node | string)[] {
-  return message.split("`").map((piece, index) => (index % 2 === 1 ? element("code", {}, piece) : piece));
-}
 
 export function describeOutcome(outcome: Tried["outcome"], why: string | null, send: Send): HTMLElement[] {
   if ("refused" in outcome) return [element("p", { className: "quiet" }, ...withCode(outcome.refused))];
