@@ -29,7 +29,7 @@ impl Disk for FileSystem {
     }
 
     fn exists(&self, path: &Path) -> bool {
-        path.is_file()
+        path.is_absolute() && path.is_file()
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
