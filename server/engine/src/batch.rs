@@ -81,6 +81,11 @@ impl Overflows {
 }
 
 impl Statuses {
+    pub fn new(valid: Lanes, conflict: Lanes, overflowed: Overflows) -> Self {
+        let (valid, invalid) = (valid & !overflowed.lanes(), !valid & !overflowed.lanes());
+        Self { ok: valid & !conflict, conflict: valid & conflict, invalid, overflowed }
+    }
+
     pub fn of(&self, lane: usize) -> Result<Status, Refusal> {
         let statuses = [(self.ok, Status::Ok), (self.conflict, Status::Conflict), (self.invalid, Status::Invalid)];
         let status = statuses.iter().find(|(lanes, _)| lanes.contains(lane));
@@ -178,9 +183,7 @@ impl Batch {
         }
         let checked = schedule.constraints.iter().filter(|&&id| view.base.item(id).condition().is_some());
         let valid = checked.fold(Lanes::ALL, |valid, &id| valid & self.fires(id));
-        let overflowed = evaluator.logic.overflowed;
-        let (valid, invalid) = (valid & !overflowed.lanes(), !valid & !overflowed.lanes());
-        Statuses { ok: valid & !conflict, conflict: valid & conflict, invalid, overflowed }
+        Statuses::new(valid, conflict, evaluator.logic.overflowed)
     }
 
     /// When a rule fires, or a constraint or assertion holds.

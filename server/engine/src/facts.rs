@@ -60,6 +60,11 @@ impl<'a, L: Logic> Overlay<'a, L> {
         Self { columns, outcomes, ..Self::default() }
     }
 
+    /// The names whose values were set here, in no particular order.
+    pub fn names(&self) -> impl Iterator<Item = NameId> {
+        self.columns.keys().copied()
+    }
+
     /// The outcomes that were set here, in no particular order.
     pub fn outcomes(&self) -> impl Iterator<Item = (ItemId, Outcome<L::Bit>)> {
         self.outcomes.iter().map(|(item, outcome)| (*item, *outcome))

@@ -2,6 +2,7 @@
 
 pub mod configuration;
 mod context;
+pub mod difference;
 pub mod generate;
 pub mod measures;
 pub mod mutate;
@@ -12,7 +13,7 @@ mod search;
 pub mod select;
 mod set_cover;
 pub mod suite;
-pub mod variant;
+mod variant;
 
 pub use context::{Cancelled, Context, Open, Progress, Rules};
 pub use search::Effort;

@@ -8,10 +8,11 @@ use rulelens_logic::Search;
 use rulelens_model::graph::{Parts, Shape};
 use rulelens_model::{Change, Item, ItemId, ItemKind, RuleBase, Vertex, VertexSet};
 
+use crate::difference::{Contrast, Difference};
 use crate::run::{CaseName, LastRun, Outcome, name_of};
 use crate::search::Space;
 use crate::suite::{Cases, Suite, TableNotes, Verdicts, Visitor, stream};
-use crate::variant::{Difference, Knots, Variant};
+use crate::variant::{Knots, Variant};
 use crate::{Cancelled, Context};
 
 /// What a constraint, an assertion or a `not` depends on, or one of the forms that hide a `not`. Narrowing any of it
@@ -76,7 +77,7 @@ pub fn preview(context: &Context, suite: &Suite, cut: Omission) -> Result<Previe
     let base = context.base();
     let (Omission::Item(item) | Omission::Part(item, _)) = cut;
     let variant = Variant { view: View::from(base).trying(cut), item };
-    let difference = variant.difference(&Space::new(context));
+    let difference = Contrast::new(&Space::new(context)).difference(variant);
     let preview = Preview { cases: 0, changed: 0, changes: Vec::new(), difference, tables: Vec::new() };
     let mut comparison = Comparison { variant, knots: Knots::of(base), preview };
     let (_, tables) = stream(context, suite, &mut comparison)?;

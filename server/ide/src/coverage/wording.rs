@@ -2,7 +2,7 @@
 
 use rulelens_model::{Code, Vertex};
 use rulelens_syntax::print;
-use rulelens_testing::variant::{Difference, Distinction};
+use rulelens_testing::difference::{Difference, Distinction};
 
 use crate::Model;
 

@@ -7,6 +7,7 @@ mod table;
 use fastrand::Rng;
 use itertools::Itertools;
 use rulelens_engine::{Batch, Lanes, Schedule};
+use rulelens_logic::Search;
 use rulelens_model::{Given, NameId};
 use rustc_hash::FxHashMap;
 
@@ -42,7 +43,9 @@ pub fn cover(context: &Context, suite: &Suite, measures: &[Measure], seed: u64) 
         Rng::with_seed(seed).shuffle(&mut open);
     }
     let partial = Solving::new(&space, &obligations, Aim::Cases, &mut standings).solve(&open)?;
-    cases.extend(merge(partial).iter().filter_map(|partial| space.whole(partial)));
+    if space.background == Search::Found(()) {
+        cases.extend(merge(partial).iter().map(|partial| space.whole(partial)));
+    }
 
     // Half of an infeasible MC/DC pair is not worth a case.
     let listed = obligations.measures().flat_map(|(measure, _)| obligations.list(measure, &standings));

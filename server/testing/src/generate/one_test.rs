@@ -32,8 +32,8 @@ pub fn test_for(context: &Context, rule: ItemId, part: Option<NodeId>) -> Search
     for id in obligations.ids() {
         let watch = Watch::new(base, &obligations, [id]);
         failure = match space.find(watch.reads(), &Meets(&watch, &[id])) {
-            Search::Found(case) => {
-                let case = simplify(&space, &obligations, vec![(case, vec![id])]).concat();
+            Search::Found(partial) => {
+                let case = simplify(&space, &obligations, vec![(space.whole(&partial), vec![id])]).concat();
                 return Search::Found(test(case.clone(), Some(expectations(base, rule, case))));
             }
             Search::Impossible => Search::Impossible,
@@ -42,9 +42,9 @@ pub fn test_for(context: &Context, rule: ItemId, part: Option<NodeId>) -> Search
     }
     // It may be the rule's very job to make cases invalid.
     if part.is_none()
-        && let Search::Found(case) = space.find_invalid([Vertex::Item(rule)], &Holds(rule))
+        && let Search::Found(partial) = space.find_invalid([Vertex::Item(rule)], &Holds(rule))
     {
-        let mut batch = Batch::default();
+        let (case, mut batch) = (space.whole(&partial), Batch::default());
         batch.load(base, &Schedule::new(base), &[&case]);
         batch.run(base, &Schedule::new(base));
         if crate::measures::rules_that_invalidate(base, &batch, rulelens_engine::Lanes::first(1))

@@ -14,9 +14,10 @@ use rulelens_model::{ItemKind, RuleBase};
 
 pub use faults::{Kind, Mutant};
 
+use crate::difference::{Contrast, Difference};
 use crate::search::Space;
 use crate::suite::{Cases, Suite, TableNotes, Verdicts, Visitor, stream};
-use crate::variant::{Difference, Knots, Variant};
+use crate::variant::{Knots, Variant};
 use crate::{Cancelled, Context, Progress};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,9 +60,10 @@ pub fn mutate(context: &Context, suite: &Suite, mutants: Vec<Mutant>) -> Result<
     let base = context.base();
     let (Hunt { alive, failing, .. }, tables) = Hunt::run(context, suite, &mutants)?;
     let (space, done) = (Space::new(context), AtomicUsize::new(0));
+    let contrast = Contrast::new(&space);
     let judged = each_variant(base, &mutants, &alive, |variant| {
         context.report(Progress::Proofs(done.fetch_add(1, Ordering::Relaxed), alive.len()))?;
-        Ok(match variant.difference(&space) {
+        Ok(match contrast.difference(variant) {
             Search::Found(difference) => Fate::Survived(difference),
             Search::Impossible => Fate::Equivalent,
             Search::Unconfirmed | Search::Undecided => Fate::Undecided,

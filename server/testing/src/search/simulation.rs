@@ -20,11 +20,8 @@ pub(crate) struct Simulation<'a> {
 impl<'a> Simulation<'a> {
     /// `None` if there is no ok case to start from.
     pub fn new(space: &'a Space<'a>, seed: u64) -> Option<Self> {
-        let Search::Found(background) = &space.background else { return None };
-        let (mut batch, mut is_knotted) = (Batch::default(), IdMap::default());
-        for given in background {
-            batch.set_column(given.name, Column::from_masks(given.values.iter().map(|it| (it.clone(), Lanes::ALL))));
-        }
+        let Search::Found(()) = space.background else { return None };
+        let (batch, mut is_knotted) = (space.plain_batch(), IdMap::default());
         space.knots.iter().flat_map(|knot| &knot.findings).for_each(|&finding| is_knotted[finding] = true);
         let schedule = Schedule::new(space.context.base());
         Some(Self { space, schedule, is_knotted, rng: Rng::with_seed(seed), round: 0, batch })

@@ -6,10 +6,10 @@
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rulelens_checks::conflictable;
-use rulelens_engine::{Batch, Evaluator, Facts, Lanes, Logic, Omission, View, Words};
+use rulelens_engine::{Batch, Column, Evaluator, Facts, Lanes, Logic, Omission, Store, View, Words};
 use rulelens_logic::{And, ConflictFree, Limits, Not, Prover, Question, Search, Session, Verdict};
 use rulelens_model::{Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Vertex};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Context;
 
@@ -50,8 +50,10 @@ pub(crate) struct Space<'a> {
     knot_of: IdMap<Vertex, Option<u32>>,
     /// As they stand in the source.
     pub findings: Vec<NameId>,
-    /// A plain ok case, with every finding.
-    pub background: Search<Case>,
+    /// A case with every finding, which leaves out all that it can.
+    plain: Case,
+    /// Whether any case is ok. If one was found, the plain case is.
+    pub background: Search<()>,
 }
 
 impl<'a> Space<'a> {
@@ -60,8 +62,18 @@ impl<'a> Space<'a> {
         let prover = Prover::new(base, limits);
         let (knots, knot_of) = tie(base, conflictable(base, &prover, limits));
         let findings = base.names_with_role(Role::Finding);
-        let mut space = Self { context, limits, prover, knots, knot_of, findings, background: Search::Undecided };
-        space.background = space.plain_case();
+        let mut space = Self {
+            context,
+            limits,
+            prover,
+            knots,
+            knot_of,
+            findings,
+            plain: Vec::new(),
+            background: Search::Undecided,
+        };
+        space.plain = space.findings.iter().map(|&name| space.in_pool(name, 0)).collect();
+        space.background = space.mend_plain_case();
         space
     }
 
@@ -70,17 +82,11 @@ impl<'a> Space<'a> {
         Given { name, values: pool.column(name).in_lane(lane).map(|(value, _)| value.clone()).collect() }
     }
 
-    /// The pool's first case, which leaves out all that it can.
-    fn plainest(&self) -> Case {
-        self.findings.iter().map(|&name| self.in_pool(name, 0)).collect()
-    }
-
-    /// The plainest case, mended wherever it is not ok.
-    fn plain_case(&self) -> Search<Case> {
+    /// The pool's first case need not be ok.
+    fn mend_plain_case(&mut self) -> Search<()> {
         let (pool, _) = self.prover.simulation();
-
         let mut knotted = Vec::new();
-        let mut doubt = None;
+        let mut background = Search::Found(());
         for knot in &self.knots {
             if knot.ok_lanes(pool).contains(0) {
                 continue;
@@ -91,10 +97,21 @@ impl<'a> Space<'a> {
                 (Search::Found(case), _) => knotted.extend(case),
                 (_, Some(lane)) => knotted.extend(knot.findings.iter().map(|&name| self.in_pool(name, lane))),
                 (Search::Impossible, None) => return Search::Impossible,
-                (unsettled, None) => doubt = Some(unsettled),
+                (Search::Unconfirmed, None) => background = Search::Unconfirmed,
+                (Search::Undecided, None) => background = Search::Undecided,
             }
         }
-        doubt.unwrap_or_else(|| Search::Found(lay_over(&self.plainest(), &knotted)))
+        self.plain = self.whole(&knotted);
+        background
+    }
+
+    /// The plain case in every lane, not yet run.
+    pub fn plain_batch(&self) -> Batch {
+        let mut batch = Batch::default();
+        for given in &self.plain {
+            batch.set_column(given.name, Column::from_masks(given.values.iter().map(|it| (it.clone(), Lanes::ALL))));
+        }
+        batch
     }
 
     pub fn scope(&self, reads: impl IntoIterator<Item = Vertex>) -> Scope {
@@ -116,12 +133,12 @@ impl<'a> Space<'a> {
         Scope { roots, conflictable, vertices }
     }
 
-    /// A whole ok case that answers a question about some vertices.
+    /// Values that, laid over the plain case, give an ok case that answers a question about some vertices.
     pub fn find(&self, reads: impl IntoIterator<Item = Vertex>, question: &impl Question) -> Search<Case> {
         self.complete(self.context.base().into(), self.scope(reads), question)
     }
 
-    /// A whole case that breaks a constraint which those vertices are tied to, and answers the question.
+    /// As [`Self::find`], but the case breaks a constraint which those vertices are tied to.
     pub fn find_invalid(&self, reads: impl IntoIterator<Item = Vertex>, question: &impl Question) -> Search<Case> {
         let (base, scope) = (self.context.base(), self.scope(reads));
         let items = scope.vertices.iter().filter_map(|vertex| vertex.as_item());
@@ -134,12 +151,10 @@ impl<'a> Space<'a> {
 
     fn complete(&self, view: View, scope: Scope, question: &impl Question) -> Search<Case> {
         match (&self.background, self.solve(view, scope, question)) {
-            (Search::Impossible, Search::Found(case)) if view.has_omissions() => {
-                Search::Found(lay_over(&self.plainest(), &case))
-            }
+            (Search::Impossible, Search::Found(case)) if view.has_omissions() => Search::Found(case),
             (_, Search::Impossible) => Search::Impossible,
             (Search::Impossible, _) if !view.has_omissions() => Search::Impossible,
-            (Search::Found(background), Search::Found(case)) => Search::Found(lay_over(background, &case)),
+            (Search::Found(()), Search::Found(case)) => Search::Found(case),
             _ => Search::Undecided,
         }
     }
@@ -157,10 +172,10 @@ impl<'a> Space<'a> {
         }
     }
 
-    /// Makes a whole case of values that are ok for their own scope.
-    pub fn whole(&self, partial: &[Given]) -> Option<Case> {
-        let Search::Found(background) = &self.background else { return None };
-        Some(lay_over(background, partial))
+    /// The plain case with these values.
+    pub fn whole(&self, partial: &[Given]) -> Case {
+        let own: FxHashMap<NameId, &Given> = partial.iter().map(|given| (given.name, given)).collect();
+        self.plain.iter().map(|given| own.get(&given.name).copied().unwrap_or(given).clone()).collect()
     }
 }
 
@@ -172,11 +187,6 @@ impl Question for Obeys<'_> {
         let truths = self.0.iter().map(|&id| evaluator.outcome(view.base.into(), facts, id).holds).collect_vec();
         evaluator.logic.all(truths)
     }
-}
-
-fn lay_over(whole: &[Given], partial: &[Given]) -> Case {
-    let own: rustc_hash::FxHashMap<NameId, &Given> = partial.iter().map(|given| (given.name, given)).collect();
-    whole.iter().map(|given| own.get(&given.name).copied().unwrap_or(given).clone()).collect()
 }
 
 /// The knots, in an order that follows the source, and the one that each vertex is in.
