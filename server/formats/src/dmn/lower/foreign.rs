@@ -28,6 +28,11 @@ impl<Call: Fn(Operands) -> Result<Val, Excess> + Send + Sync> ForeignFunction fo
     }
 }
 
+/// Whether a constant may take the place of its expression. If not, the cases that need it are refused.
+pub fn is_within_bounds(constant: &Val) -> bool {
+    within_bounds(constant.to_model(), &[]).is_ok()
+}
+
 /// A chain of decisions could otherwise double a value, or nest it deeper, at every link.
 fn within_bounds(result: Option<Value>, operands: Operands) -> Result<Option<Value>, Excess> {
     const LARGEST: usize = 100_000;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rulelens_model::{Code, Comparison, Fix, Text, nearest};
 
 use super::Lowering;
+use super::foreign::is_within_bounds;
 use crate::dmn::feel::{self, Builtin, Entry, Expr, Kind, Lambda, Val};
 
 /// Whether it can be copied to each place that names it at little cost.
@@ -30,7 +31,8 @@ impl Lowering<'_> {
             Expr::Builtin(_, all) | Expr::List(all) => all.iter().all(|it| it.as_literal().is_some()),
             _ => false,
         };
-        if is_constant { feel::evaluate(&resolved, &|_| Val::Null).map_or(resolved, Expr::Literal) } else { resolved }
+        let constant = is_constant.then(|| feel::evaluate(&resolved, &|_| Val::Null).ok()).flatten();
+        constant.filter(is_within_bounds).map_or(resolved, Expr::Literal)
     }
 
     pub(super) fn resolve_whole(&mut self, expr: &Expr) -> Expr {
