@@ -108,8 +108,11 @@ fn an_import_is_found_by_its_location_or_its_namespace() {
             &[import, input("size", "lib.tSize"), decision("d", &["double it"], &logic).replace("'#", "'lib#")],
         )
     };
-    for (location, path) in [("../shared/lib.dmn", "/shared/lib.dmn"), ("https://example.org/lib.dmn", "/m/other.dmn")]
-    {
+    for (location, path) in [
+        ("../shared/lib.dmn", "/shared/lib.dmn"),
+        ("../caf%C3%A9%20x/lib.dmn", "/café x/lib.dmn"),
+        ("https://example.org/lib.dmn", "/m/other.dmn"),
+    ] {
         let model = Model::beside(&main(location), &[(path, &library)]);
         assert_eq!((model.faults(), model.run("{\"size\": \"S\"}", "d")), (vec![], vec!["4".to_string()]));
     }

@@ -63,9 +63,9 @@ fn add(graph: &mut Graph, path: &Path, text: &str, prefix: Text) -> usize {
 
 /// The file that the import gives a relative path to.
 fn located(import: Node, importer: &Path, folder: &mut Folder) -> Option<(PathBuf, String)> {
-    let uri =
-        xml::attribute(import, "locationURI").filter(|uri| !uri.contains(':') && !uri.starts_with(['/', '\\']))?;
-    let path = rulelens_syntax::resolve(importer, &uri.replace("%20", " "));
+    let written = percent_encoding::percent_decode_str(xml::attribute(import, "locationURI")?).decode_utf8().ok()?;
+    let relative = Some(written).filter(|path| !path.contains(':') && !path.starts_with(['/', '\\']))?;
+    let path = rulelens_syntax::resolve(importer, &relative);
     let text = is_model(&path).then(|| (folder.read)(&path).ok())??;
     Some((path, text))
 }
