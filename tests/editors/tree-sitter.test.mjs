@@ -17,6 +17,7 @@ const wellFormed = [
   'optional class advice: set of rest | `hot tea` | "a # b" | -1 | true',
   "finding date: date 2024-01-01.. finding text: text | number hypothesis h: int ..-1",
   "finding first, max, at, exactly, set, cf if first and max or at and exactly and set then r cf 1",
+  "let sure = 0.8 if a then r cf sure",
   "if at most 1 of (a, b) and at least 1 of (c, d) and exactly 2 of (a, b, c) then r",
   "if x in 1..2 or x in ..0 or y in (1, 2) or 0 <= z < 3 or z in 1.. then r",
   "first { rule: if a then v = min(x, -y) + 1, not r # why\n if known b then v = count(a, b) } default v = 0",

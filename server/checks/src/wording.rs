@@ -35,10 +35,6 @@ pub(crate) fn fix(title: impl Into<String>, change: Change, safe: bool) -> Fix {
     Fix { title: title.into(), change, safe }
 }
 
-pub(crate) fn respelling(within: Span, from: &str, to: &str) -> Fix {
-    fix(format!("Change to `{to}`"), Change::Respell { within, from: from.into(), to: to.into() }, false)
-}
-
 /// What a rule gives one name: `approved`, `not approved`, `risk = high`.
 pub(crate) fn conclusion_of(base: &RuleBase, item: &Item, name: NameId) -> String {
     let conclusions = item.conclusions().iter().filter(|conclusion| conclusion.name == name);

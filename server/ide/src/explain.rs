@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use rulelens_checks as checks;
 use rulelens_logic::Limits;
-use rulelens_model::{Expectation, Given, ItemId, ItemKind, NameId, RuleBase, ValueSet};
+use rulelens_model::{Expectation, Given, ItemId, ItemKind, NameId, RuleBase, ValueSet, suggestion};
 
 use crate::coverage::obstacle;
-use crate::{Case, Location, Model, given, suggestion};
+use crate::{Case, Location, Model, given};
 
 /// Stands for an empty list of explanations.
 pub const NOTHING_TO_EXPLAIN: &str = "The case is valid, and nothing that the rules conclude bears on this test.";

@@ -1,9 +1,7 @@
 //! A case typed on one line, for the formats that have no syntax of their own for one.
 
 use rulelens_formats::dmn::from_json;
-use rulelens_model::{Given, NameId, Number, RuleBase, Type, Value, calendar};
-
-use crate::suggestion;
+use rulelens_model::{Given, NameId, Number, RuleBase, Type, Value, calendar, suggestion};
 
 /// Reads `a, not b, Applicant Age = 30, city = "Paris, Texas"`. A set is given once for each of its values.
 pub(crate) fn parse(base: &RuleBase, text: &str) -> Result<Vec<Given>, String> {

@@ -39,5 +39,5 @@ pub use project::Project;
 pub use quick_fixes::{EXPLAIN, FIX_ALL, actions};
 pub use report::{Case, LineColumn, Location, RelatedReport, Report};
 pub use settings::{SETTINGS_FILE, Settings, SettingsFinder, parse_code};
-pub use wording::{counted, shortened, suggestion};
+pub use wording::{counted, shortened};
 pub use workspace::{Fault, Fixed, ImportIndex, Workspace, check_text, fix_text};

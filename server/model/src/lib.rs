@@ -39,6 +39,6 @@ pub use name::{Declaration, Role, Type};
 pub use number::Number;
 pub use order::Cycle;
 pub use source::{Place, Source, Span, TextEdit};
-pub use spelling::nearest;
+pub use spelling::{did_you_mean, nearest, suggestion};
 pub use value::{Date, Rich, Text, Value, calendar};
 pub use value_set::{Cut, ValueSet};

@@ -1,5 +1,7 @@
 //! Suggestions for misspelt words.
 
+use std::fmt::Display;
+
 /// The candidate that `word` is most likely a slip for. Ties go to the first in the alphabet.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lower = word.to_lowercase();
@@ -15,6 +17,16 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     };
     let near = candidates.into_iter().filter(|&candidate| candidate != word);
     near.filter_map(|candidate| Some((distance(candidate)?, candidate))).min().map(|(_, candidate)| candidate)
+}
+
+/// The ending of a message that suggests a word, if there is one.
+pub fn did_you_mean(meant: Option<impl Display>) -> String {
+    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+}
+
+/// The ending of a message that suggests the nearest candidate, if one is near.
+pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    did_you_mean(nearest(word, candidates))
 }
 
 fn letter_set(word: &str) -> u128 {

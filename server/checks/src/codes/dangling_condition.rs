@@ -1,12 +1,12 @@
 use itertools::Itertools;
 use rulelens_model::{
-    Change, Code, Diagnostic, Expr, Item, ItemId, ItemKind, Literal, NameId, NodeId, Role, RuleBase, Subject, Type,
-    Value, ValueSet, Vertex, nearest,
+    Change, Code, Diagnostic, Expr, Fix, Item, ItemId, ItemKind, Literal, NameId, NodeId, Role, RuleBase, Subject,
+    Type, Value, ValueSet, Vertex, did_you_mean, nearest,
 };
 
 use crate::verdicts::{Filing, Topic};
 use crate::vocabulary::nearest_name;
-use crate::wording::{fix, respelling};
+use crate::wording::fix;
 
 crate::page::define! {
     /// A condition names something that is no finding and that no rule concludes, so it is never true. That is usually a
@@ -82,11 +82,10 @@ pub(crate) fn check(base: &RuleBase, id: ItemId) -> Filing {
             None => {
                 let is_usable = |other| base.role(other) == Some(Role::Class) || !base.is_dangling(other);
                 let suggestion = nearest_name(base, name, is_usable);
-                diagnostic.fixes.extend(suggestion.map(|meant| respelling(span, text, meant)));
+                diagnostic.fixes.extend(suggestion.map(|meant| Fix::respelling(span, text, meant)));
                 let declaration = Change::DeclareFinding { name, ty: likely_type(base, name, item, node), near: id };
                 diagnostic.fixes.push(fix(format!("Declare `{text}` as a finding"), declaration, false));
-                let suggestion = suggestion.map(|to| format!("; did you mean `{to}`?")).unwrap_or_default();
-                format!("`{text}` is not a finding, and no rule concludes it{suggestion}")
+                format!("`{text}` is not a finding, and no rule concludes it{}", did_you_mean(suggestion))
             }
         };
         Diagnostic { message: message.into(), ..diagnostic }

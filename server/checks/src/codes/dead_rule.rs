@@ -2,14 +2,14 @@ use itertools::Itertools;
 use rulelens_engine::{Omission, View};
 use rulelens_logic::Holds;
 use rulelens_model::{
-    Change, Code, Diagnostic, Expr, Item, ItemId, Message, RuleBase, Value, Vertex, message, nearest,
+    Change, Code, Diagnostic, Expr, Fix, Item, ItemId, Message, RuleBase, Value, Vertex, did_you_mean, message, nearest,
 };
 
 use super::{dangling_condition, undecided};
 use crate::context::{Context, is_impossible};
 use crate::evident::is_free_choice;
 use crate::verdicts::{Filing, Topic};
-use crate::wording::{agreeing, fix, on_item, respelling};
+use crate::wording::{agreeing, fix, on_item};
 
 crate::page::define! {
     /// No case fires this rule: its condition contradicts itself, the rules before it or the constraints, or an earlier rule
@@ -106,8 +106,8 @@ fn value_never_given(base: &RuleBase, item: &Item, diagnostic: &mut Diagnostic) 
         if let Some(word) = wanted.as_text()
             && let Some(meant) = nearest(word, words)
         {
-            diagnostic.fixes.push(respelling(node.span, word, meant));
-            reason += &format!("; did you mean `{meant}`?");
+            diagnostic.fixes.push(Fix::respelling(node.span, word, meant));
+            reason += &did_you_mean(Some(meant));
         }
         Some(reason)
     })

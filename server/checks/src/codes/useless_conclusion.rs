@@ -1,12 +1,12 @@
 use itertools::Itertools;
 use rulelens_logic::Limits;
 use rulelens_model::{
-    Code, Diagnostic, Expr, ItemKind, NameId, Related, Role, RuleBase, Subject, Type, Value, ValueSet, Vertex,
-    VertexSet, nearest,
+    Code, Diagnostic, Expr, Fix, ItemKind, NameId, Related, Role, RuleBase, Subject, Type, Value, ValueSet, Vertex,
+    VertexSet, did_you_mean, nearest,
 };
 
 use crate::vocabulary::nearest_name;
-use crate::wording::{home, on_name, respelling};
+use crate::wording::{home, on_name};
 
 crate::page::define! {
     /// No class, constraint, assertion or requirement depends on this hypothesis, so concluding it leads nowhere. It may be
@@ -74,14 +74,14 @@ fn useless_name(base: &RuleBase, name: NameId, used: &VertexSet) -> Diagnostic {
     let is_declared = base.declaration(name).is_some_and(|declared| declared.span.is_some());
     let is_eligible = |other| used.contains(Vertex::Name(other)) && !base.is_finding(other);
     let meant = (fed.is_empty() && !is_declared).then(|| nearest_name(base, name, is_eligible)).flatten();
-    let suggestion = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+    let suggestion = did_you_mean(meant);
     let mut diagnostic = on_name(
         base,
         Code::UselessConclusion,
         name,
         format!("no class depends on the hypothesis `{text}`{suggestion}"),
     );
-    diagnostic.fixes.extend(meant.map(|meant| respelling(diagnostic.span, text, meant)));
+    diagnostic.fixes.extend(meant.map(|meant| Fix::respelling(diagnostic.span, text, meant)));
     let leads_to = |other: NameId| {
         let message = format!("it leads only to `{}`, on which no class depends either", base.text(other)).into();
         Related { subject: Subject::Text(base.text(other).clone()), span: home(base, other), message }
@@ -119,9 +119,8 @@ fn useless_words(base: &RuleBase, name: NameId) -> Vec<Diagnostic> {
     let report = |(value, span): (&Value, _)| {
         let (word, subject) = (value.to_string(), base.describe_value(name, value));
         let meant = nearest(&word, tested_words.iter().map(|word| &**word));
-        let suggestion = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-        let message = format!("nothing tests for `{subject}`{suggestion}");
-        let fixes = Vec::from_iter(meant.map(|meant| respelling(span, &word, meant)));
+        let message = format!("nothing tests for `{subject}`{}", did_you_mean(meant));
+        let fixes = Vec::from_iter(meant.map(|meant| Fix::respelling(span, &word, meant)));
         Diagnostic { fixes, ..Diagnostic::new(Code::UselessConclusion, Subject::Text(subject.into()), span, message) }
     };
     useless.map(report).collect()

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rulelens_model::{
-    Broken, Code, Comparison, Expr, Function, Item, ItemKind, NodeId, Nodes, Number, Value, ValueSet,
+    Broken, Code, Comparison, Expr, Function, Item, ItemKind, NodeId, Nodes, Number, Value, ValueSet, suggestion,
 };
 
 use super::compare::{Compare, is_like, order};
-use super::model::{Builder, Entry, Kind, Parameter, span, suggestion};
+use super::model::{Builder, Entry, Kind, Parameter, span};
 use super::parse::{Form, Mistake, Spanned, Tree, parse};
 use super::{Operator, Token};
 

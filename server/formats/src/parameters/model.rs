@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rulelens_model::{
     Change, Code, Combining, Declaration, Diagnostic, Expectation, Given, Group, Item, ItemKind, NameId, Nodes, Number,
-    Place, Role, RuleBase, Severity, Source, Span, Subject, Test, Text, TextEdit, Type, Value, ValueNotes, nearest,
+    Place, Role, RuleBase, Severity, Source, Span, Subject, Test, Text, TextEdit, Type, Value, ValueNotes, suggestion,
 };
 use rustc_hash::FxHashMap;
 
@@ -162,10 +162,6 @@ impl Builder {
         self.base.commit();
         ParameterModel { file: path.into(), base: self.base, diagnostics: self.diagnostics }
     }
-}
-
-pub(super) fn suggestion<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> String {
-    nearest(word, candidates).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
 }
 
 pub(super) fn span(bytes: &Range<usize>) -> Span {

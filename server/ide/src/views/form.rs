@@ -57,7 +57,7 @@ impl<'a> Form<'a> {
         let lacking = lacking.filter(|((_, it), given)| given.values.is_empty() && it.values_when_left_out().is_none());
         let lacking = lacking.map(|(_, given)| format!("`{}`", self.base.text(given.name))).collect_vec();
         if !lacking.is_empty() {
-            let names = Message::list(lacking).render(|_| String::new());
+            let names = Message::list_text(lacking);
             return Err(format!("Give a value to {names}."));
         }
         Ok(case.into_iter().filter(|given| !given.values.is_empty()).collect())

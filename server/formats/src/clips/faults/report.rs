@@ -1,7 +1,9 @@
 //! The diagnostics of an analysis.
 
 use itertools::Itertools;
-use rulelens_model::{Change, Code, Diagnostic, Fix, ItemId, Message, Related, Severity, Subject, message, nearest};
+use rulelens_model::{
+    Change, Code, Diagnostic, Fix, ItemId, Message, Related, Severity, Subject, did_you_mean, message, nearest,
+};
 
 use super::near_miss::{Miss, changed_word};
 use super::standing::{INITIAL_FACT, Standing};
@@ -37,7 +39,7 @@ impl Analysis<'_> {
             pattern.slots.iter().filter(|slot| !slot.name.is_empty() && !template.slots.contains_key(slot.name));
         let report = |name: &Form| {
             let near = nearest(&name.text, template.slots.keys().copied());
-            let suggestion = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+            let suggestion = did_you_mean(near);
             let message = format!("the template `{}` has no slot `{}`{suggestion}", pattern.relation(), name.text);
             let fixes = near.map(|near| Fix::respelling(name.span, &name.text, near)).into_iter().collect();
             Diagnostic { fixes, ..Diagnostic::new(Code::TypeError, Subject::Item(item), name.span, message) }

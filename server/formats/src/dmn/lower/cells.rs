@@ -1,7 +1,7 @@
 //! What the cells of a table say.
 
 use itertools::Itertools;
-use rulelens_model::{Code, Comparison, Fix, NameId, Text, nearest};
+use rulelens_model::{Code, Comparison, Fix, NameId, Text, did_you_mean, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
@@ -142,7 +142,7 @@ impl Lowering<'_> {
         if value.to_model().is_some_and(|value| !allowed.set.contains(&value)) && !matches!(value, Val::List(_)) {
             let words = allowed.listed.iter().filter_map(|value| value.as_text().map(|text| &**text));
             let meant = value.text().and_then(|text| nearest(text, words));
-            let hint = meant.map(|meant| format!("; did you mean `\"{meant}\"`?")).unwrap_or_default();
+            let hint = did_you_mean(meant.map(|meant| format!("\"{meant}\"")));
             let (message, within) =
                 (format!("`{value}` in {} is not an allowed value{hint}", self.place()), self.scope.span);
             if let Some(diagnostic) = self.report(Code::TypeError, message) {

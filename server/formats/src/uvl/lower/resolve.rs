@@ -1,6 +1,6 @@
 //! What a reference in a constraint names.
 
-use rulelens_model::{Code, Diagnostic, Fix, Span, Subject, Value, nearest};
+use rulelens_model::{Code, Diagnostic, Fix, Span, Subject, Value, did_you_mean, nearest};
 
 use super::Lowering;
 use crate::uvl::document::Reference;
@@ -75,7 +75,7 @@ impl<'a> Lowering<'a> {
             return Unusable;
         }
         let near = (self.errors.len() < MAX_SUGGESTIONS).then(|| nearest(name, candidates)).flatten();
-        message.extend(near.map(|near| format!("; did you mean `{near}`?")));
+        message += &did_you_mean(near);
         let error = Diagnostic::new(Code::DanglingCondition, Subject::Text(name.into()), span, message);
         self.errors.push(Diagnostic {
             fixes: near.map(|near| Fix::respelling(span, name, near)).into_iter().collect(),

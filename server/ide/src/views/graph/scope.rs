@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use itertools::Itertools;
-use rulelens_model::{Item, ItemId, NameId, Role, RuleBase};
+use rulelens_model::{Item, ItemId, NameId, Role, RuleBase, suggestion};
 use rustc_hash::FxHashSet;
 
-use crate::{Target, suggestion};
+use crate::Target;
 
 /// What a neighbourhood is the neighbourhood of.
 #[derive(Clone, Debug, Default)]

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, anyhow};
 use indicatif::HumanCount;
 use itertools::Itertools;
+use rulelens_ide::Model;
 use rulelens_ide::formats::cases::Separator;
-use rulelens_ide::model::{Given, Group, Role, RuleBase};
+use rulelens_ide::model::{Given, Group, Role, RuleBase, suggestion};
 use rulelens_ide::testing::configuration::{
     CaseWriter, Configurator, Covering, Effort, MAX_STRENGTH, Plan, Remark, Request, Requirements, TupleCoverage,
 };
 use rulelens_ide::testing::generate::write_table;
 use rulelens_ide::testing::suite::Suite;
 use rulelens_ide::testing::{Context, Progress};
-use rulelens_ide::{Model, suggestion};
 
 use super::Combined;
 use crate::cli::input::with_context;

@@ -64,9 +64,12 @@ enum Format {
 
 /// Says what was ignored in a table.
 fn note_ignored(table: &Path, columns: &[String], sheets: &[String]) {
+    const MOST_NAMED: usize = 20;
     for (kind, names) in [("column", columns), ("sheet", sheets)].into_iter().filter(|(_, names)| !names.is_empty()) {
         let plural = if names.len() == 1 { "" } else { "s" };
-        note(format!("note: {}: ignored the {kind}{plural} `{}`", files::shown(table), names.join("`, `")));
+        let (shown, rest) = names.split_at(names.len().min(MOST_NAMED));
+        let others = if rest.is_empty() { "" } else { " and others" };
+        note(format!("note: {}: ignored the {kind}{plural} `{}`{others}", files::shown(table), shown.join("`, `")));
     }
 }
 

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
+use rulelens_ide::Model;
 use rulelens_ide::model::graph::{PathCounts, Target, Values};
-use rulelens_ide::model::{NameId, RuleBase, Subject, Value};
+use rulelens_ide::model::{NameId, RuleBase, Subject, Value, suggestion};
 use rulelens_ide::testing::measures::Standing;
 use rulelens_ide::testing::paths::{Path, list};
-use rulelens_ide::{Model, suggestion};
 use serde_json::json;
 
 use super::{Format, Outcome, note};
