@@ -1,7 +1,7 @@
 //! Clears most of the rules for a name of redundancy at once, and so spares the solver a question for each.
 //! It only ever finds that there is nothing to report.
 
-use itertools::{Either, Itertools};
+use itertools::Itertools;
 use rayon::prelude::*;
 use rulelens_engine::{Column, Evaluator, Facts, Lanes, Overlay, Store, Words};
 use rulelens_model::{Block, Expr, Item, ItemId, NameId, NodeId, RuleBase, Value, Vertex};
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::context::Context;
 use crate::crowd::is_large;
-use crate::evident::{fitting, is_free};
+use crate::evident::{conjuncts, fitting, is_free};
 
 /// Building a sieve costs about as much as evaluating all rules this often.
 const FEW_BATCHES: usize = 3;
@@ -142,11 +142,7 @@ impl<'a> Sieve<'a> {
         let (mut tests, mut places) = (Vec::new(), FxHashMap::default());
         let demands = |&rule: &ItemId| {
             let item = base.item(rule);
-            let conjuncts = item.condition().into_iter().flat_map(|root| match &item.nodes[root].expr {
-                Expr::And(parts) => Either::Left(parts.iter().copied()),
-                _ => Either::Right([root].into_iter()),
-            });
-            let places = conjuncts.filter_map(|node| {
+            let places = conjuncts(item).filter_map(|node| {
                 let inner = if let Expr::Not(inner) = &item.nodes[node].expr { Some(inner) } else { None };
                 let Expr::Test(name, set) = &item.nodes[*inner.unwrap_or(&node)].expr else { return None };
                 Some(*places.entry((*name, set, inner.is_some())).or_insert_with(|| {

@@ -136,7 +136,7 @@ impl Batch {
     ) -> Vec<(usize, Refusal)> {
         assert!(cases.len() <= Lanes::COUNT, "a batch holds at most {} cases", Lanes::COUNT);
         let mut refusals = Vec::new();
-        let mut loaded = IdMap::<NameId, (Lanes, Vec<(Value, usize)>)>::default();
+        let mut loaded = IdMap::<NameId, (Lanes, Vec<(Value, Lanes)>)>::default();
         for (lane, case) in cases.iter().enumerate() {
             for given in case.as_ref() {
                 let (mentioned, values) = &mut loaded[given.name];
@@ -144,7 +144,13 @@ impl Batch {
                 if !given.values.is_empty() {
                     mentioned.insert(lane);
                 }
-                values.extend(given.values.iter().map(|value| (value.clone(), lane)));
+                for value in &given.values {
+                    // Most findings have a few values, so merging here saves keeping and sorting one for each case.
+                    match values.iter_mut().take(8).find(|(other, _)| other == value) {
+                        Some((_, lanes)) => lanes.insert(lane),
+                        None => values.push((value.clone(), Lanes::from_iter([lane]))),
+                    }
+                }
             }
         }
         let mut refused: Lanes = refusals.iter().map(|(lane, _)| *lane).collect();
@@ -152,16 +158,14 @@ impl Batch {
             let (mentioned, mut values) = std::mem::take(&mut loaded[finding]);
             let left_out = Lanes::first(cases.len()) & !mentioned & !refused;
             match base.declaration(finding).and_then(|declaration| declaration.values_when_left_out()) {
-                Some(defaults) => {
-                    values.extend(defaults.iter().flat_map(|v| left_out.iter().map(|lane| (v.clone(), lane))))
-                }
+                Some(defaults) => values.extend(defaults.iter().map(|value| (value.clone(), left_out))),
                 None => {
                     refusals
                         .extend(left_out.iter().map(|lane| (lane, Refusal::Missing(base.text(finding).to_string()))));
                     refused |= left_out;
                 }
             }
-            self.set_column(finding, Column::from_lanes(values));
+            self.set_column(finding, Column::from_masks(values));
         }
         refusals.sort_by_key(|(lane, _)| *lane);
         refusals.dedup_by_key(|(lane, _)| *lane);

@@ -91,7 +91,19 @@ impl Order {
         if changed.iter().any(|vertex| self.cycles.contains_key(vertex)) {
             return false;
         }
-        let lowest_rank = |order: &Self, vertex| base.inputs(vertex).iter().map(|&v| order.ranks[v] + 1).max();
+        // Of a name's many rules, those that have not changed are already below it.
+        const FEW: usize = 64;
+        let edited = changed.iter().filter_map(|vertex| vertex.as_item()).filter(|&id| base.get(id).is_some());
+        let lowest_rank = |order: &Self, vertex| {
+            let above = |inputs: &[Vertex]| inputs.iter().map(|&input| order.ranks[input] + 1).max();
+            match vertex {
+                Vertex::Name(name) if changed.len() < FEW && base.concluders(name).len() > FEW => {
+                    let own = edited.clone().filter(|&id| base.outputs(Vertex::Item(id)).contains(&vertex));
+                    above(&base.inputs_through(name, &own.collect_vec())).max(Some(order.ranks[vertex]))
+                }
+                _ => above(&base.inputs(vertex)),
+            }
+        };
         for &vertex in changed {
             self.ranks[vertex] = lowest_rank(self, vertex).unwrap_or(0);
         }

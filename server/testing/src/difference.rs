@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 use rulelens_engine::{
-    Batch, Column, Evaluator, Facts, Lanes, Logic, Overflows, Overlay, Schedule, Status, Statuses, Store, View, Words,
+    Batch, Evaluator, Facts, Lanes, Logic, Overflows, Overlay, Schedule, Status, Statuses, Store, View, Words,
 };
 use rulelens_logic::{Question, Search};
 use rulelens_model::{Given, ItemId, Literal, NameId, Number, Role, RuleBase, Type, Value, ValueSet, Vertex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::search::{Case, Space, mix};
-use crate::suite::{case_in_lane, describe_values};
+use crate::search::{Case, Space, everywhere, left_out, mix};
+use crate::suite::describe_values;
 use crate::variant::{Knots, Variant};
 
 /// A case on which a variant and the original differ.
@@ -38,8 +38,6 @@ pub(crate) struct Contrast<'a> {
     /// The same in every lane.
     plain: Batch,
     overflowed: Overflows,
-    /// What the plain case cannot leave out.
-    given: Case,
 }
 
 /// Some cases, as one version of the rules runs them.
@@ -52,8 +50,7 @@ impl<'a> Contrast<'a> {
     pub fn new(space: &'a Space<'a>) -> Self {
         let (base, mut plain) = (space.context.base(), space.plain_batch());
         let overflowed = plain.run(base, &Schedule::new(base)).overflowed;
-        let given = case_in_lane(base, &plain, &space.findings, 0);
-        Self { space, knots: Knots::of(base), plain, overflowed, given }
+        Self { space, knots: Knots::of(base), plain, overflowed }
     }
 
     /// A case that the original finds ok or invalid, so that a test can pass on it, and whose result differs.
@@ -82,15 +79,6 @@ impl<'a> Contrast<'a> {
         }
     }
 
-    /// The plain case with these values, as its findings stand in the source, without those that it can leave out.
-    fn completed(&self, partial: Case) -> Case {
-        let base = self.space.context.base();
-        let whole: FxHashMap<NameId, Given> =
-            self.given.iter().cloned().chain(partial).map(|it| (it.name, it)).collect();
-        let needed = whole.into_values().filter(|given| left_out(base, given.name) != Some(&given.values));
-        needed.sorted_by_key(|given| base.name_position(given.name)).collect()
-    }
-
     /// Runs a case through both versions. `omitted` gives the lanes in which a finding is left out after all.
     fn compare<T>(
         &self,
@@ -100,9 +88,9 @@ impl<'a> Contrast<'a> {
         judge: impl FnOnce(&Run, &Run) -> T,
     ) -> T {
         let base = self.space.context.base();
-        let everywhere = |values: &[Value]| Column::from_masks(values.iter().map(|it| (it.clone(), Lanes::ALL)));
         let absent = |name| everywhere(left_out(base, name).unwrap_or_default());
-        let mut columns: FxHashMap<_, _> = self.given.iter().map(|given| (given.name, absent(given.name))).collect();
+        let mut columns: FxHashMap<_, _> =
+            self.space.plain.iter().map(|given| (given.name, absent(given.name))).collect();
         for given in case {
             let lanes = omitted.get(&given.name).copied().unwrap_or_default();
             columns.insert(given.name, mix(&absent(given.name), &everywhere(&given.values), lanes));
@@ -152,14 +140,10 @@ impl<'a> Contrast<'a> {
 
     fn describe(&self, variant: Variant, partial: Case) -> Option<Difference> {
         let base = self.space.context.base();
-        let given = self.simplify(variant, self.completed(partial));
+        let given = self.simplify(variant, self.space.whole(&partial));
         let told = self.compare(variant, &given, &FxHashMap::default(), |ours, theirs| tell_apart(base, ours, theirs));
         told.map(|(original, variant)| Difference { given, original, variant })
     }
-}
-
-fn left_out(base: &RuleBase, finding: NameId) -> Option<&[Value]> {
-    base.declaration(finding)?.values_when_left_out()
 }
 
 /// What the original gives in the first lane, and in words what the variant gives instead. A class is preferred.

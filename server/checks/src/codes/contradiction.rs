@@ -79,6 +79,8 @@ crate::page::define! {
 
 /// How many earlier rules are named.
 const MOST_RIVALS: usize = 4;
+/// How many are ruled out by one question. A rule that clashes with thousands need not look at them all.
+const RIVALS_AT_ONCE: usize = 512;
 
 /// The rule gives the name a value that differs from one that a rival gives it.
 struct Disagrees<'a> {
@@ -147,18 +149,21 @@ fn disagreement(context: Context, view: View, rule: ItemId, name: NameId, found:
         _ => view.concluders(name),
     };
     let others = overlapping(base, rule, earlier(context, others, rule).filter(may_disagree));
-    let rivals = others.chain([rule].into_iter().filter(may_disagree)).collect_vec();
-    if rivals.is_empty() {
-        return;
+    let mut clashes = Vec::new();
+    for rivals in &others.chain([rule].into_iter().filter(may_disagree)).chunks(RIVALS_AT_ONCE) {
+        let rivals = rivals.collect_vec();
+        let question = |rivals| Disagrees { rule, rivals, name };
+        let verdict = context.inquire(view, roots(base, rule, &rivals, name)).possible(&question(&rivals));
+        if !is_impossible(verdict, found, || undecided::item(base, rule, "contradicts another"))
+            && verdict != Verdict::Undecided
+        {
+            clashes.extend(shown(context, view, rule, &[name], &rivals, found, question));
+        }
+        if clashes.len() >= MOST_RIVALS || context.limits.is_cancelled() {
+            break;
+        }
     }
-    let verdict =
-        context.inquire(view, roots(base, rule, &rivals, name)).possible(&Disagrees { rule, rivals: &rivals, name });
-    if is_impossible(verdict, found, || undecided::item(base, rule, "contradicts another"))
-        || verdict == Verdict::Undecided
-    {
-        return;
-    }
-    let clashes = shown(context, view, rule, &[name], &rivals, found, |rival| Disagrees { rule, rivals: rival, name });
+    clashes.truncate(MOST_RIVALS);
     let Some((rival, witness)) = clashes.first().cloned() else { return };
     let (text, case) = (base.text(name), when(base, &witness));
     let message = match rival == rule {

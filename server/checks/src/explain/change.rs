@@ -1,12 +1,12 @@
 //! The fewest findings to change in a case, so that a name is concluded.
 
 use itertools::Itertools;
-use rulelens_engine::Tally;
+use rulelens_engine::{Evaluator, Logic, Tally, Words};
 use rulelens_logic::{And, Bit, ConflictFree, Holds, Limits, Session, Verdict, Within};
-use rulelens_model::{Given, Literal, Vertex};
+use rulelens_model::{Given, ItemId, Literal, Vertex};
 
 use super::Run;
-use crate::crowd::is_large;
+use crate::evident::conjuncts;
 
 impl Run<'_> {
     /// The change, and that in words or why there is none.
@@ -25,15 +25,14 @@ impl Run<'_> {
             Verdict::Undecided => "The proof budget ran out before a case that concludes it was found.",
             Verdict::Possible => "No case that concludes it was found: it rests on opaque conditions.",
         };
-        let crowd = base.concluders(name).iter().filter(|_| is_large(base, name));
-        let crowd = crowd.map(|&rule| session.ask(&Holds(rule))).collect_vec();
+        let rules = base.concluders(name).iter().map(|&rule| (self.fewest_changes(rule), session.ask(&Holds(rule))));
+        let rules = rules.collect_vec();
         for count in 1..=changes.len() {
             let logic = &mut session.parts().0.logic;
             let too_many = Tally::new(logic, &changes, count + 1).at_least(logic, count + 1);
-            // Of very many rules, each is ruled out at a glance, but the solver is slow to go through them all.
-            let too_far =
-                crowd.iter().copied().take_while(|&fires| session.solve(&[!too_many, fires]) == Verdict::Impossible);
-            let goals = [goal, !too_many].into_iter().chain(too_far.map(|fires| !fires)).collect_vec();
+            // A solver is slow to count, and would have to for each of the rules.
+            let too_far = rules.iter().filter(|(fewest, _)| *fewest > count).map(|(_, fires)| !*fires);
+            let goals = [logic.all(too_far), goal, !too_many];
             let (verdict, case) = session.example(&question, &goals);
             if let Some(case) = case {
                 let changed = case.into_iter().filter(|given| *given != self.given(given.name)).collect_vec();
@@ -48,5 +47,14 @@ impl Run<'_> {
             }
         }
         (None, Some(advice.into()))
+    }
+
+    /// A lower bound on the findings to change before a rule fires: those that fail a test which it demands outright.
+    fn fewest_changes(&self, rule: ItemId) -> usize {
+        let (item, mut evaluator) = (self.base.item(rule), Evaluator::<Words>::default());
+        let failed =
+            conjuncts(item).filter(|&node| !evaluator.truth(self.base.into(), &self.batch, rule, node).contains(0));
+        let tested = failed.filter_map(|node| item.nodes.names(node).all_equal_value().ok());
+        tested.filter(|&name| self.base.is_finding(name)).unique().count()
     }
 }

@@ -8,10 +8,11 @@ use petgraph::unionfind::UnionFind;
 use rulelens_checks::conflictable;
 use rulelens_engine::{Batch, Column, Evaluator, Facts, Lanes, Logic, Omission, Store, View, Words};
 use rulelens_logic::{And, ConflictFree, Limits, Not, Prover, Question, Search, Session, Verdict};
-use rulelens_model::{Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Vertex};
+use rulelens_model::{Given, IdMap, Item, ItemId, NameId, Role, RuleBase, Value, Vertex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Context;
+use crate::suite::case_in_lane;
 
 /// Values for some findings. A whole case leaves the others out.
 pub(crate) type Case = Vec<Given>;
@@ -50,8 +51,8 @@ pub(crate) struct Space<'a> {
     knot_of: IdMap<Vertex, Option<u32>>,
     /// As they stand in the source.
     pub findings: Vec<NameId>,
-    /// A case with every finding, which leaves out all that it can.
-    plain: Case,
+    /// A case that leaves out all that it can.
+    pub plain: Case,
     /// Whether any case is ok. If one was found, the plain case is.
     pub background: Search<()>,
 }
@@ -72,7 +73,7 @@ impl<'a> Space<'a> {
             plain: Vec::new(),
             background: Search::Undecided,
         };
-        space.plain = space.findings.iter().map(|&name| space.in_pool(name, 0)).collect();
+        space.plain = case_in_lane(base, space.prover.simulation().0, &space.findings, 0);
         space.background = space.mend_plain_case();
         space
     }
@@ -107,9 +108,10 @@ impl<'a> Space<'a> {
 
     /// The plain case in every lane, not yet run.
     pub fn plain_batch(&self) -> Batch {
-        let mut batch = Batch::default();
-        for given in &self.plain {
-            batch.set_column(given.name, Column::from_masks(given.values.iter().map(|it| (it.clone(), Lanes::ALL))));
+        let (base, mut batch) = (self.context.base(), Batch::default());
+        let left_out = self.findings.iter().map(|&name| (name, left_out(base, name).unwrap_or_default()));
+        for (name, values) in left_out.chain(self.plain.iter().map(|given| (given.name, given.values.as_slice()))) {
+            batch.set_column(name, everywhere(values));
         }
         batch
     }
@@ -172,11 +174,22 @@ impl<'a> Space<'a> {
         }
     }
 
-    /// The plain case with these values.
+    /// The plain case with these values, as its findings stand in the source, without those that it can leave out.
     pub fn whole(&self, partial: &[Given]) -> Case {
-        let own: FxHashMap<NameId, &Given> = partial.iter().map(|given| (given.name, given)).collect();
-        self.plain.iter().map(|given| own.get(&given.name).copied().unwrap_or(given).clone()).collect()
+        let base = self.context.base();
+        let whole: FxHashMap<NameId, &Given> = self.plain.iter().chain(partial).map(|it| (it.name, it)).collect();
+        let needed = whole.into_values().filter(|given| left_out(base, given.name) != Some(&given.values));
+        needed.sorted_by_cached_key(|given| base.name_position(given.name)).cloned().collect()
     }
+}
+
+/// What a finding holds in a case that leaves it out, if one may.
+pub(crate) fn left_out(base: &RuleBase, finding: NameId) -> Option<&[Value]> {
+    base.declaration(finding)?.values_when_left_out()
+}
+
+pub(crate) fn everywhere(values: &[Value]) -> Column<Words> {
+    Column::from_masks(values.iter().map(|value| (value.clone(), Lanes::ALL)))
 }
 
 /// These constraints hold, even where the view omits them.
