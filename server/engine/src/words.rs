@@ -130,10 +130,14 @@ impl Column<Words> {
             entries.iter().filter(|entry| set.contains(&entry.term)).for_each(|entry| lanes |= entry.when);
             return lanes;
         }
-        let below = |cut: &Cut| self.running[self.count_below(cut)];
-        set.intervals().iter().fold(Lanes::NONE, |lanes, (low, high)| {
-            lanes | high.as_ref().map_or(self.running[entries.len()], below) ^ low.as_ref().map_or(Lanes::NONE, below)
-        })
+        let Some((starts_inside, cuts)) = set.as_cuts() else {
+            let place = set.as_one().and_then(|value| entries.binary_search_by(|entry| entry.term.cmp(value)).ok());
+            return place.map_or(Lanes::NONE, |place| entries[place].when);
+        };
+        // Each cut turns round the answer for all values below it.
+        let ends_inside = starts_inside != (cuts.len() % 2 == 1);
+        let highest = self.running[if ends_inside { entries.len() } else { 0 }];
+        cuts.iter().fold(highest, |lanes, cut| lanes ^ self.running[self.count_below(cut)])
     }
 
     #[inline]

@@ -172,12 +172,18 @@ impl ValueSet {
         }
     }
 
+    /// Whether it holds the lowest values, and the ascending cuts at which that changes. `None` for one value.
+    #[inline]
+    pub fn as_cuts(&self) -> Option<(bool, &[Cut])> {
+        match &self.0 {
+            Repr::One(_) => None,
+            Repr::Cuts { starts_inside, cuts } => Some((*starts_inside, cuts)),
+        }
+    }
+
     /// The values at which it starts and ends, whether or not it holds them.
     pub fn edges(&self) -> impl Iterator<Item = &Value> {
-        let cuts = match &self.0 {
-            Repr::One(_) => &[][..],
-            Repr::Cuts { cuts, .. } => cuts,
-        };
+        let (_, cuts) = self.as_cuts().unwrap_or_default();
         self.as_one().into_iter().chain(cuts.iter().map(|cut| &cut.value))
     }
 

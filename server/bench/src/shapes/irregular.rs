@@ -108,6 +108,33 @@ pub fn taxonomy(rules: usize, rng: &mut Rng) -> File {
     file
 }
 
+/// Each product is offered to a few kinds of customer, and refused on one finding that nearly all its offers exclude.
+pub fn catalogue(rules: usize, rng: &mut Rng) -> File {
+    const OFFERS: usize = 4;
+    let mut file = File::default();
+    let (traits, bars) = (file.flags("trait", 30), file.flags("bar", 8));
+    let numbers = ["age", "income", "term"];
+    file.findings.extend(numbers.map(|name| Finding { name: name.into(), max: Some(100) }));
+    let segments = numbered("segment", 12);
+    let from = |rng: &mut Rng| Test::Within(numbers[rng.usize(..numbers.len())].into(), 5 * rng.u32(1..12), 100);
+    for segment in &segments {
+        let any = rng.choose_multiple(traits.iter().cloned(), 2);
+        file.rules.push(Rule { any, ..Rule::new(vec![from(rng)], segment) });
+    }
+    let products = numbered("product", rules.div_ceil(OFFERS + 1));
+    for product in &products {
+        let bar = popular(&bars, rng);
+        for segment in rng.choose_multiple(segments.iter().cloned(), OFFERS) {
+            let mut all = vec![Test::Is(segment), from(rng), Test::Is(popular(&traits, rng))];
+            all.extend((rng.u8(..100) > 0).then(|| Test::Not(bar.clone())));
+            file.rules.push(Rule::new(all, product));
+        }
+        file.rules.push(Rule { value: Value::False, ..Rule::new(vec![Test::Is(bar)], product) });
+    }
+    file.declare_classes(&products);
+    file
+}
+
 /// Gives every fifth yes/no finding a constraint with any earlier one.
 pub fn entangle(mut file: File, rng: &mut Rng) -> File {
     let flags = file.findings.iter().filter(|finding| finding.max.is_none()).map(|finding| &finding.name).collect_vec();

@@ -91,3 +91,19 @@ fn layer(file: &mut File, stem: &str, names: usize, pool: usize, sources: &[Stri
     }
     names
 }
+
+/// Each step also needs a finding, of which there are as many as names.
+pub fn lattice(rules: usize, rng: &mut Rng) -> File {
+    let mut file = File::default();
+    let side = (rules / 2).isqrt().max(2);
+    let (gates, cells) = (file.flags("gate", side * side), numbered("cell", side * side));
+    for (index, cell) in cells.iter().enumerate() {
+        let before = (index % side > 0).then(|| index - 1);
+        for (source, gate) in [(index.checked_sub(side), index), (before, rng.usize(..gates.len()))] {
+            let tests = [&gates[gate]].into_iter().chain(source.map(|source| &cells[source]));
+            file.rules.push(Rule::new(tests.cloned().map(Test::Is).collect(), cell));
+        }
+    }
+    file.declare_classes(&cells[cells.len() - side..]);
+    file
+}

@@ -43,6 +43,10 @@ pub enum Shape {
     Trees,
     /// Kinds that imply wider kinds.
     Taxonomy,
+    /// Products that are offered or refused on the same few findings.
+    Catalogue,
+    /// A square grid in which each name follows from the one above it or the one before it.
+    Lattice,
 }
 
 impl Shape {
@@ -64,6 +68,8 @@ impl Shape {
             Self::Entangled => vec![irregular::entangle(layered::modules(rules, rng), rng)],
             Self::Trees => vec![irregular::trees(rules, rng)],
             Self::Taxonomy => vec![irregular::taxonomy(rules, rng)],
+            Self::Catalogue => vec![irregular::catalogue(rules, rng)],
+            Self::Lattice => vec![layered::lattice(rules, rng)],
             Self::Faults => vec![layered::faults(rules, rng)],
         };
         let truth_rate = match self {

@@ -66,12 +66,17 @@ impl Goal {
                 while part != graph.of_item(id).start && decides != L::FALSE {
                     let operator = graph.outputs(part)[0].to;
                     let (expr, inputs) = (&rule.nodes[node_of(graph, operator)].expr, graph.inputs(operator));
-                    let [with, without] = [L::TRUE, L::FALSE].map(|assumed| {
-                        connective(logic, expr, |operand| {
-                            let input = inputs[expr.operands().partition_point(|&other| other < operand)].from;
-                            if input == part { assumed } else { truth(input) }
-                        })
-                    });
+                    let assuming = |assumed, input| if input == part { assumed } else { truth(input) };
+                    let each = |assumed| inputs.iter().map(move |link| assuming(assumed, link.from));
+                    let [with, without] = match expr {
+                        Expr::And(_) => [logic.all(each(L::TRUE)), L::FALSE],
+                        Expr::Or(_) => [L::TRUE, logic.any(each(L::FALSE))],
+                        _ => [L::TRUE, L::FALSE].map(|assumed| {
+                            let input =
+                                |operand| inputs[expr.operands().partition_point(|&other| other < operand)].from;
+                            connective(logic, expr, |operand| assuming(assumed, input(operand)))
+                        }),
+                    };
                     decides = logic.all([decides, with, !without]);
                     part = operator;
                 }
