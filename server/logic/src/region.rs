@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rulelens_engine::{Facts, Logic};
-use rulelens_model::{Literal, Value, ValueSet};
+use rulelens_model::{Literal, NameId, Value, ValueSet};
 
 use crate::circuit::Circuit;
 use crate::gates::{Bit, Verdict};
@@ -80,18 +80,35 @@ impl Session<'_> {
         if chains.len() > 2 && chains.len() * self.window.vertices.len() > MOST_WORK {
             return literal;
         }
-        let mut widest = Vec::new();
-        for chain in chains {
-            let fitting = chain.partition_point(|set| {
-                let bit = self.evaluator.literal(&self.facts, &Literal { name, set: set.clone(), holds: true });
-                self.gates().solve(assumptions.iter().copied().chain([bit])) == Verdict::Impossible
-            });
-            widest.extend(chain[..fitting].last().cloned());
-        }
-        let set = ValueSet::union(widest.into_iter().chain([literal.set]));
+        let widest = chains.iter().filter_map(|chain| self.widest_impossible(name, chain, assumptions).cloned());
+        let set = ValueSet::union(widest.chain([literal.set]));
         let listed = self.view.base.declaration(name).and_then(|declaration| declaration.ty.listed());
         let is_any = listed.is_some_and(|listed| listed.iter().all(|value| set.contains(value)));
         Literal { name, set: if is_any { ValueSet::all() } else { set }, holds: true }
+    }
+
+    /// The last of ever wider sets that the name cannot be in. Most often that is none, or the widest of all.
+    fn widest_impossible<'c>(
+        &mut self,
+        name: NameId,
+        sets: &'c [ValueSet],
+        assumptions: &[Bit],
+    ) -> Option<&'c ValueSet> {
+        let (mut open, mut ends) = (0..sets.len(), [0, usize::MAX].into_iter());
+        while !open.is_empty() {
+            let place = ends.next().unwrap_or(open.start.midpoint(open.end)).clamp(open.start, open.end - 1);
+            let bit = self.evaluator.literal(&self.facts, &Literal { name, set: sets[place].clone(), holds: true });
+            match self.gates().solve(assumptions.iter().copied().chain([bit])) {
+                Verdict::Impossible => open.start = place + 1,
+                Verdict::Undecided => open.end = place,
+                // The model may lie in a much narrower set, and finding one costs far more than a refutation.
+                Verdict::Possible => {
+                    let found = self.literals(name).pop().map_or(ValueSet::all(), |literal| literal.set);
+                    open.end = sets[..place].partition_point(|set| set.intersection(&found) != found);
+                }
+            }
+        }
+        sets[..open.start].last()
     }
 }
 

@@ -1,6 +1,7 @@
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rulelens_engine::{Evaluator, Facts, Logic, View};
 use rulelens_logic::{Holds, Question, Validity, Verdict};
 use rulelens_model::{Code, Diagnostic, IdMap, ItemId, Message, NameId, Role, RuleBase, Vertex, message};
@@ -43,7 +44,9 @@ const MOST_COMPARED: usize = 24;
 
 /// Whether each pair that was compared is equivalent. It holds until either rule is checked again.
 #[derive(Default)]
-pub(crate) struct Equivalences(FxHashMap<(ItemId, ItemId), Verdict>);
+pub(crate) struct Equivalences(FxHashMap<Pair, Verdict>);
+
+type Pair = (ItemId, ItemId);
 
 impl Equivalences {
     pub(crate) fn forget(&mut self, rules: &[ItemId]) {
@@ -71,8 +74,8 @@ pub(crate) fn check(context: Context, known: &Equivalences) -> (Vec<Diagnostic>,
         base.concluders(class).iter().map(move |&rule| (FxBuildHasher.hash_one(prover.signature(rule)), rule, class))
     });
     let rules = rules.sorted_unstable().collect_vec();
-    let (mut found, mut compared) = (Vec::new(), Equivalences::default());
     let rules = if matches!(prover.validity(), Validity::Impossible(_)) { &[] } else { rules.as_slice() };
+    let mut groups = Vec::new();
     for alike in rules.chunk_by(|a, b| a.0 == b.0).filter(|alike| !alike.iter().map(|(.., class)| class).all_equal()) {
         let is_live = |&rule: &ItemId| {
             base.item(rule).as_rule().is_some() && context.judges(rule) && !context.dead.contains_key(&rule)
@@ -80,27 +83,32 @@ pub(crate) fn check(context: Context, known: &Equivalences) -> (Vec<Diagnostic>,
         let alike =
             alike.iter().map(|(_, rule, _)| *rule).dedup().filter(is_live).sorted_by_key(|&rule| base.position(rule));
         let is_many = alike.len() > MOST_COMPARED;
-        for rules in
-            alike.into_group_map_by(|&rule| is_many.then(|| FxBuildHasher.hash_one(outline(base, rule)))).into_values()
-        {
-            for (index, &rule) in rules.iter().enumerate().take_while(|_| !context.limits.is_cancelled()) {
-                let mut here = Vec::new();
-                let earlier = rules[..index].iter().copied().take(MOST_COMPARED);
-                let twins = earlier
-                    .filter(|&other| !classes_of(base, other).any(|class| classes_of(base, rule).contains(&class)))
-                    .filter(|&other| {
-                        let verdict =
-                            known.0.get(&(rule, other)).copied().unwrap_or_else(|| differ(context, rule, other));
-                        compared.0.insert((rule, other), verdict);
-                        is_impossible(verdict, &mut here, || {
-                            undecided::item(base, rule, "fires just when another does")
-                        })
-                    });
-                let twins = twins.collect_vec();
-                found.extend(here.into_iter().chain(report(base, rule, &twins)));
-            }
-        }
+        let key = |&rule: &ItemId| is_many.then(|| FxBuildHasher.hash_one(outline(base, rule)));
+        groups.extend(alike.into_group_map_by(key).into_values());
     }
+    let each = groups.iter().flat_map(|rules| (1..rules.len()).map(|index| (rules[index], &rules[..index])));
+    let each = each.collect_vec().into_par_iter().filter(|_| !context.limits.is_cancelled());
+    let (found, compared): (Vec<_>, Vec<_>) =
+        each.map(|(rule, earlier)| compare(context, known, rule, earlier)).unzip();
+    (found.into_iter().flatten().collect(), Equivalences(compared.into_iter().flatten().collect()))
+}
+
+/// Compares a rule with earlier ones that are alike.
+fn compare(
+    context: Context,
+    known: &Equivalences,
+    rule: ItemId,
+    earlier: &[ItemId],
+) -> (Vec<Diagnostic>, Vec<(Pair, Verdict)>) {
+    let (base, mut found) = (context.base, Vec::new());
+    let others = earlier.iter().copied().take(MOST_COMPARED);
+    let others = others.filter(|&other| !classes_of(base, other).any(|class| classes_of(base, rule).contains(&class)));
+    let verdict = |other| known.0.get(&(rule, other)).copied().unwrap_or_else(|| differ(context, rule, other));
+    let compared = others.map(|other| ((rule, other), verdict(other))).collect_vec();
+    let undecided = || undecided::item(base, rule, "fires just when another does");
+    let twins = compared.iter().filter(|(_, verdict)| is_impossible(*verdict, &mut found, undecided));
+    let twins = twins.map(|((_, other), _)| *other).collect_vec();
+    found.extend(report(base, rule, &twins));
     (found, compared)
 }
 
