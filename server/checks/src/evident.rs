@@ -32,22 +32,10 @@ pub(crate) fn is_free_choice(base: &RuleBase, item: &Item) -> bool {
     tested.windows(2).all(|pair| pair[0] != pair[1])
 }
 
-/// The parts that a condition demands outright.
-pub(crate) fn conjuncts(item: &Item) -> impl Iterator<Item = NodeId> {
-    let mut pending = SmallVec::<[NodeId; 8]>::from_iter(item.condition());
-    std::iter::from_fn(move || {
-        loop {
-            let node = pending.pop()?;
-            let Expr::And(parts) = &item.nodes[node].expr else { return Some(node) };
-            pending.extend(parts.iter().copied());
-        }
-    })
-}
-
 /// Values that meet the tests of free findings which the condition demands outright.
 pub(crate) fn fitting(base: &RuleBase, item: &Item) -> SmallVec<[(NameId, Value); 8]> {
     let mut sets = SmallVec::<[(NameId, &Type, Cow<ValueSet>); 8]>::new();
-    for node in conjuncts(item) {
+    for node in item.conjuncts() {
         let test = match &item.nodes[node].expr {
             Expr::Not(inner) => {
                 free_test(base, item, *inner).map(|(name, ty, set)| (name, ty, Cow::Owned(set.complement())))

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::context::Context;
 use crate::crowd::is_large;
-use crate::evident::{conjuncts, fitting, is_free};
+use crate::evident::{fitting, is_free};
 
 /// Building a sieve costs about as much as evaluating all rules this often.
 const FEW_BATCHES: usize = 3;
@@ -142,7 +142,7 @@ impl<'a> Sieve<'a> {
         let (mut tests, mut places) = (Vec::new(), FxHashMap::default());
         let demands = |&rule: &ItemId| {
             let item = base.item(rule);
-            let places = conjuncts(item).filter_map(|node| {
+            let places = item.conjuncts().filter_map(|node| {
                 let inner = if let Expr::Not(inner) = &item.nodes[node].expr { Some(inner) } else { None };
                 let Expr::Test(name, set) = &item.nodes[*inner.unwrap_or(&node)].expr else { return None };
                 Some(*places.entry((*name, set, inner.is_some())).or_insert_with(|| {

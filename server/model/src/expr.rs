@@ -88,13 +88,6 @@ impl Expr {
         }
     }
 
-    /// The same for equal expressions, wherever they stand among an item's nodes.
-    pub fn without_operands(&self) -> Self {
-        let mut expr = self.clone();
-        expr.operands_mut().fill(NodeId::from_index(0));
-        expr
-    }
-
     /// The name that this node itself reads.
     pub fn name(&self) -> Option<NameId> {
         match self {
@@ -167,6 +160,25 @@ impl Nodes {
         let first = self.first_under(root).index();
         let nodes = self.0[first..=root.index()].iter().enumerate();
         nodes.map(move |(offset, node)| (NodeId::from_index(first + offset), node))
+    }
+
+    /// The same for equal expressions, wherever they stand.
+    pub fn outline(&self, root: NodeId) -> Vec<Expr> {
+        let mut outline: Vec<Expr> = self.subtree(root).map(|(_, node)| node.expr.clone()).collect();
+        outline.iter_mut().for_each(|expr| expr.operands_mut().fill(NodeId::from_index(0)));
+        outline
+    }
+
+    /// The parts that a condition demands outright, as they are written.
+    pub fn conjuncts(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        let mut pending = SmallVec::<[NodeId; 8]>::from_slice(&[root]);
+        std::iter::from_fn(move || {
+            loop {
+                let node = pending.pop()?;
+                let Expr::And(parts) = &self[node].expr else { return Some(node) };
+                pending.extend(parts.iter().rev().copied());
+            }
+        })
     }
 
     /// The names read at and under `root`, with repeats.

@@ -105,6 +105,11 @@ impl Item {
         }
     }
 
+    /// The parts that its condition demands outright.
+    pub fn conjuncts(&self) -> impl Iterator<Item = NodeId> {
+        self.condition().into_iter().flat_map(|root| self.nodes.conjuncts(root))
+    }
+
     /// The conclusions of a rule or default.
     pub fn conclusions(&self) -> &[Conclusion] {
         match &self.kind {

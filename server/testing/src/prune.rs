@@ -29,7 +29,7 @@ pub fn protected(base: &RuleBase) -> VertexSet {
         roots.extend(tested.flat_map(|root| item.nodes.negated_names(root)).map(Vertex::Name));
     }
     let mut protected = VertexSet::default();
-    base.upstream(roots).into_iter().for_each(|vertex| _ = protected.insert(vertex));
+    protected.extend(base.upstream(roots));
     protected
 }
 

@@ -217,8 +217,7 @@ impl Sieve<'_> {
             Goal::IsTrue(point) => Some((id, truths.lanes[point as usize] & ok)),
             _ => None,
         });
-        let step = |(once, twice): (Lanes, Lanes), (_, lanes): (GoalId, Lanes)| (once | lanes, twice | once & lanes);
-        let (_, several) = classes.clone().fold((Lanes::NONE, Lanes::NONE), step);
+        let several = Lanes::in_several(classes.clone().map(|(_, lanes)| lanes));
         let lacking = classes.filter(|(id, _)| !self.alone.contains_key(id));
         lacking.filter_map(|(id, lanes)| Some((id, (lanes & !several).iter().next()?))).collect()
     }

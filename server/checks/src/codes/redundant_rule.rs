@@ -242,13 +242,11 @@ fn gives_all(wider: &Item, rule: &Item) -> bool {
 
 /// For each conclusion of `rule`, whether `wider` has one that is written alike and is as certain.
 fn conclusions_given(wider: &Item, rule: &Item) -> impl Iterator<Item = bool> {
-    let shape =
-        |item: &Item, value| item.nodes.subtree(value).map(|(_, node)| node.expr.without_operands()).collect_vec();
     rule.conclusions().iter().map(move |given| {
         let mut candidates = wider
             .conclusions()
             .iter()
             .filter(|theirs| theirs.name == given.name && theirs.certainty >= given.certainty);
-        candidates.any(|theirs| shape(wider, theirs.value) == shape(rule, given.value))
+        candidates.any(|theirs| wider.nodes.outline(theirs.value) == rule.nodes.outline(given.value))
     })
 }

@@ -6,7 +6,6 @@ use rulelens_logic::{And, Bit, ConflictFree, Holds, Limits, Session, Verdict, Wi
 use rulelens_model::{Given, ItemId, Literal, Vertex};
 
 use super::Run;
-use crate::evident::conjuncts;
 
 impl Run<'_> {
     /// The change, and that in words or why there is none.
@@ -53,7 +52,7 @@ impl Run<'_> {
     fn fewest_changes(&self, rule: ItemId) -> usize {
         let (item, mut evaluator) = (self.base.item(rule), Evaluator::<Words>::default());
         let failed =
-            conjuncts(item).filter(|&node| !evaluator.truth(self.base.into(), &self.batch, rule, node).contains(0));
+            item.conjuncts().filter(|&node| !evaluator.truth(self.base.into(), &self.batch, rule, node).contains(0));
         let tested = failed.filter_map(|node| item.nodes.names(node).all_equal_value().ok());
         tested.filter(|&name| self.base.is_finding(name)).unique().count()
     }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rulelens_engine::{Omission, Omissions, View};
 use rulelens_logic::{Bit, ConflictFree, Session, Verdict};
-use rulelens_model::{Expr, Id, Item, ItemId, NameId, NodeId, Nodes, RuleBase, Vertex};
+use rulelens_model::{Id, Item, ItemId, NameId, RuleBase, Vertex};
 
 use super::space::guards;
 use super::{Condition, Configurator};
@@ -54,9 +54,7 @@ impl Configurator<'_> {
     pub fn obstacle(&self, required: &[Condition]) -> Option<Obstacle> {
         let base = self.base;
         let constraints = base.items_in_order(Item::constrains);
-        let parts = required
-            .iter()
-            .flat_map(|&(nodes, root)| conjuncts(nodes, root).into_iter().map(move |part| (nodes, part)));
+        let parts = required.iter().flat_map(|&(nodes, root)| nodes.conjuncts(root).map(move |part| (nodes, part)));
         let demands = (parts.map(Demand::Requirement))
             .chain(constraints.iter().copied().map(Demand::Constraint))
             .chain(self.conflictable.iter().copied().map(Demand::NoConflict))
@@ -94,17 +92,6 @@ impl Configurator<'_> {
         }
         Some(obstacle)
     }
-}
-
-pub(super) fn conjuncts(nodes: &Nodes, root: NodeId) -> Vec<NodeId> {
-    let (mut found, mut pending) = (Vec::new(), vec![root]);
-    while let Some(node) = pending.pop() {
-        match &nodes[node].expr {
-            Expr::And(parts) => pending.extend(parts.iter().rev()),
-            _ => found.push(node),
-        }
-    }
-    found
 }
 
 struct Search<'a> {

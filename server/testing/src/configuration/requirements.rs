@@ -6,7 +6,6 @@ use rulelens_model::{
 };
 use rustc_hash::FxHashMap;
 
-use super::obstacle::conjuncts;
 use super::{Condition, Refusal};
 
 type Alternative = (Value, Nodes, NodeId);
@@ -52,12 +51,12 @@ impl Requirements {
 
     /// The case of the categories that asks for just this, if there is one.
     pub fn case_of(&self, (nodes, root): Condition) -> Option<Vec<Given>> {
-        let parts = conjuncts(nodes, root).into_iter().filter(|&part| nodes[part].expr != Expr::Bool(true));
-        let mut left = parts.map(|part| outline(nodes, part)).collect_vec();
+        let parts = nodes.conjuncts(root).filter(|&part| nodes[part].expr != Expr::Bool(true));
+        let mut left = parts.map(|part| nodes.outline(part)).collect_vec();
         let mut case = Vec::new();
         for name in self.categories.names_with_role(Role::Finding) {
             let with_parts = self.alternatives[&name].iter().map(|(value, nodes, root)| {
-                (value, conjuncts(nodes, *root).into_iter().map(|part| outline(nodes, part)).collect_vec())
+                (value, nodes.conjuncts(*root).map(|part| nodes.outline(part)).collect_vec())
             });
             let held = with_parts.filter(|(_, parts)| parts.iter().all(|part| left.contains(part)));
             if let Some((value, parts)) = held.max_by_key(|(_, parts)| parts.len()) {
@@ -92,20 +91,4 @@ fn class_category(base: &RuleBase, class: NameId) -> Option<(Text, Vec<Alternati
         (value, nodes, root)
     };
     Some((base.text(class).clone(), values.into_iter().map(alternative).collect()))
-}
-
-/// A condition without the places of its nodes, so that equal ones in different statements compare equal.
-fn outline(nodes: &Nodes, root: NodeId) -> Vec<(Expr, usize)> {
-    let bare = |expr: &Expr| {
-        let mut bare = expr.clone();
-        match &mut bare {
-            Expr::Holds(_, parts) | Expr::Apply(_, parts) | Expr::Quantified(_, _, parts) => parts.clear(),
-            Expr::Compound { parts, .. } | Expr::And(parts) | Expr::Or(parts) | Expr::Count(parts) => parts.clear(),
-            Expr::Not(operand) | Expr::Truth(operand) => *operand = rulelens_model::Id::from_index(0),
-            Expr::Implies(pair) | Expr::Iff(pair) => *pair = [rulelens_model::Id::from_index(0); 2],
-            _ => {}
-        }
-        (bare, expr.operands().len())
-    };
-    nodes.subtree(root).map(|(_, node)| bare(&node.expr)).collect()
 }

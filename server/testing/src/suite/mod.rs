@@ -5,7 +5,7 @@ mod failure;
 mod stream;
 mod verdict;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use rulelens_model::{ItemId, ItemKind, Source};
@@ -45,13 +45,5 @@ impl Suite {
 pub fn table_path(source: &dyn Source, statement: ItemId) -> Option<PathBuf> {
     let item = source.base().get(statement)?;
     let ItemKind::Cases(relative) = &item.kind else { return None };
-    let mut path = source.locate(item.span)?.file.parent()?.to_path_buf();
-    for component in Path::new(&**relative).components() {
-        match component {
-            Component::ParentDir if path.file_name().is_some() => drop(path.pop()),
-            Component::CurDir => {}
-            other => path.push(other),
-        }
-    }
-    Some(path)
+    Some(rulelens_syntax::resolve(&source.locate(item.span)?.file, relative))
 }
