@@ -115,3 +115,18 @@ fn a_damaged_or_newer_stored_run_is_refused() {
     assert_eq!(decode(&stored.replace("\"counted\":2", "\"counted\":3")), Err(StoreError::Damaged));
     assert_eq!(decode(&stored.replace("\"version\":1", "\"version\":2")), Err(StoreError::OtherVersion(2)));
 }
+
+/// `version-1.json` is what release 0.1.0 stored for these rules. Never write it anew.
+#[test]
+fn a_run_that_a_release_stored_opens_whole_and_is_still_fresh() {
+    let project = Project::new(include_str!("stored/main.rulebase"));
+    let run = Run::decode(include_bytes!("stored/version-1.json"), Path::new("/moved/main.rulebase")).unwrap();
+    assert_eq!(run.totals().to_string(), "4 passed, 1 failed");
+    assert_eq!(run.tables[0].path, Path::new("/moved/cases.csv"));
+    let (base, last) = (project.base(), LastRun::new(project.base(), Arc::new(run)));
+    let rules = base.items_in_order(|item| item.as_rule().is_some());
+    let fired = rules.iter().map(|&rule| last.fresh(rule).map(|figures| figures.fired())).collect_vec();
+    assert_eq!(fired, [4, 1, 4, 0, 1, 1, 0].map(Some));
+    assert!(base.names().all(|(name, _)| last.name(name).is_some()));
+    assert_eq!(last.affected(&project.program).suite.tests, []);
+}
