@@ -1,5 +1,6 @@
 //! Writing the cases that a suite lacks.
 
+mod merge;
 mod one_test;
 mod plain;
 mod table;
@@ -8,8 +9,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rulelens_engine::{Batch, Lanes, Schedule};
 use rulelens_logic::Search;
-use rulelens_model::{Given, NameId};
-use rustc_hash::FxHashMap;
+use rulelens_model::Given;
 
 pub use one_test::test_for;
 pub use table::write_table;
@@ -44,7 +44,7 @@ pub fn cover(context: &Context, suite: &Suite, measures: &[Measure], seed: u64) 
     }
     let partial = Solving::new(&space, &obligations, Aim::Cases, &mut standings).solve(&open)?;
     if space.background == Search::Found(()) {
-        cases.extend(merge(partial).iter().map(|partial| space.whole(partial)));
+        cases.extend(merge::merge(&partial).iter().map(|partial| space.whole(partial)));
     }
 
     // Half of an infeasible MC/DC pair is not worth a case.
@@ -100,19 +100,6 @@ fn best_of_simulation(
     }
     goals.retain(|&id| open[id as usize]);
     Ok(cases)
-}
-
-/// Joins partial cases that agree on the findings that they share.
-fn merge(partial: Vec<Case>) -> Vec<Case> {
-    let mut merged: Vec<FxHashMap<NameId, Given>> = Vec::new();
-    for case in partial {
-        let agrees =
-            |other: &FxHashMap<NameId, Given>| case.iter().all(|it| other.get(&it.name).is_none_or(|own| own == it));
-        let place = merged.iter().position(agrees).unwrap_or(merged.len());
-        merged.resize_with(merged.len().max(place + 1), FxHashMap::default);
-        merged[place].extend(case.into_iter().map(|given| (given.name, given)));
-    }
-    merged.into_iter().map(|case| case.into_values().collect()).collect()
 }
 
 /// What each case really meets. Nothing is claimed on the solver's word alone.
