@@ -1,5 +1,5 @@
 use itertools::Itertools;
-use rulelens_engine::{Evaluator, Facts, Logic, Omission, Omissions, Overlay, View};
+use rulelens_engine::{Evaluator, Facts, Focus, Logic, Omission, Omissions, Overlay, View};
 use rulelens_logic::{And, Holds, Not, Question, Verdict};
 use rulelens_model::{
     Block, Change, Code, Conclusion, Diagnostic, Item, ItemId, ItemKind, Message, Related, RuleBase, Vertex, message,
@@ -7,7 +7,7 @@ use rulelens_model::{
 
 use super::undecided;
 use crate::context::{Context, DeadRules, is_impossible};
-use crate::crowd::is_large;
+use crate::crowd::{are_apart, bounds, is_large};
 use crate::wording::{fix, on_item, related};
 
 crate::page::define! {
@@ -113,13 +113,41 @@ pub(crate) fn check(context: Context, rule: ItemId, omitted: &mut Omissions, fou
         }
     }
     let context = Context { dead: &DeadRules::default(), ..context };
-    let (reason, related) = stand_in
+    let grounds = stand_in
         .or_else(|| one_stand_in(context, view, rule))
         .unwrap_or_else(|| several_stand_ins(context, view, rule, inquiry.blame(&question)));
-    let fixes = vec![fix("Remove the redundant rule", Change::RemoveItem(rule), true)];
-    found.push(Diagnostic { related, fixes, ..on_item(base, Code::RedundantRule, rule, message![rule, reason]) });
+    found.push(report(base, rule, grounds));
     drop(inquiry);
     omitted.insert(Omission::Item(rule));
+}
+
+/// Whether one of the likeliest earlier rules stands in for a rule outside any block or cycle. It asks nothing of
+/// the name, so it is quick however many rules that has.
+pub(crate) fn glance(context: Context, rule: ItemId) -> Option<Diagnostic> {
+    const LIKELIEST: usize = 16;
+    let (base, item) = (context.base, context.base.item(rule));
+    let name = item.conclusions().first().filter(|_| context.wants(Code::RedundantRule) && context.may_cut(rule))?.name;
+    let earlier = base.concluders(name).iter().copied().take_while(|&other| other != rule);
+    let own = bounds(base, item, |_| false);
+    let likely = earlier.filter(|&other| {
+        may_stand_in(context, other, rule) && !are_apart(&own, &bounds(base, base.item(other), |_| false))
+    });
+    let concluders = [(name, likely.take(LIKELIEST).collect())].into_iter().collect();
+    let focus = Focus { concluders, ..Focus::default() };
+    Some(report(base, rule, one_stand_in(context, View::from(base).focused(Some(&focus)), rule)?))
+}
+
+fn report(base: &RuleBase, rule: ItemId, (reason, related): (Message, Vec<Related>)) -> Diagnostic {
+    let fixes = vec![fix("Remove the redundant rule", Change::RemoveItem(rule), true)];
+    Diagnostic { related, fixes, ..on_item(base, Code::RedundantRule, rule, message![rule, reason]) }
+}
+
+/// Whether it gives all that the rule gives, and fires with it in every case of the pool.
+fn may_stand_in(context: Context, other: ItemId, rule: ItemId) -> bool {
+    let Context { base, prover, .. } = context;
+    (prover.signature(rule) & !prover.signature(other)).is_empty()
+        && base.item(other).as_rule().is_some()
+        && gives_all(base.item(other), base.item(rule))
 }
 
 /// The rule, those after it in its block, and what all these conclude.
@@ -168,14 +196,9 @@ fn one_stand_in(context: Context, view: View, rule: ItemId) -> Option<(Message, 
     let inquire =
         |view, other| context.inquire_of_redundancy(view, vec![Vertex::Item(rule), Vertex::Item(other)], rule);
     let without = |one, other| And(Holds(one), Not(Holds(other)));
-    let signature = context.prover.signature(rule);
-    let others = view.concluders(item.conclusions().first()?.name).iter().copied().filter(|&other| {
-        other != rule
-            && (signature & !context.prover.signature(other)).is_empty()
-            && !view.omits(Omission::Item(other))
-            && base.item(other).as_rule().is_some()
-            && gives_all(base.item(other), item)
-    });
+    let others = view.concluders(item.conclusions().first()?.name).iter().copied();
+    let others = others
+        .filter(|&other| other != rule && may_stand_in(context, other, rule) && !view.omits(Omission::Item(other)));
     let wider = others
         .filter(|&other| inquire(written, other).possible(&without(rule, other)) == Verdict::Impossible)
         .take(4)

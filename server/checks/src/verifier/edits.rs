@@ -6,10 +6,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rulelens_engine::Omissions;
 use rulelens_logic::{Limits, Validity};
-use rulelens_model::{ItemId, RuleBase, Vertex};
+use rulelens_model::{Block, ItemId, Rule, RuleBase, Vertex};
 
 use super::{Stage, Verifier};
-use crate::codes::{contradiction, cycle, dangling_condition, dead_rule, no_valid_case};
+use crate::codes::{contradiction, cycle, dangling_condition, dead_rule, no_valid_case, redundant_rule};
 use crate::context::{Context, DeadRules};
 use crate::crowd::{Crowds, is_large};
 use crate::redundancy;
@@ -28,9 +28,11 @@ impl Verifier {
             self.verdicts.file((Topic::Cycles, base.cycles().flat_map(|found| cycle::check(base, found)).collect()));
         }
         let previewed = if is_small { Vec::new() } else { self.neighbourhood(base) };
-        let reached =
-            previewed.iter().flat_map(|&rule| base.outputs(Vertex::Item(rule)).into_iter().chain([Vertex::Item(rule)]));
-        let horizon = reached.map(|vertex| base.rank(vertex)).max().unwrap_or(0);
+        let horizon = |&rule: &ItemId| {
+            let highest = base.outputs(Vertex::Item(rule)).into_iter().map(|output| base.rank(output)).max();
+            highest.unwrap_or(0) - u32::from(is_in_throng(base, rule))
+        };
+        let horizon = previewed.iter().map(horizon).max().unwrap_or(0);
         self.prover.prepare(base, horizon, limits);
         self.note_validity(base, limits)?;
         if !matches!(self.validity, Some(Validity::Impossible(_))) && !previewed.is_empty() {
@@ -73,7 +75,7 @@ impl Verifier {
 
     /// The full check follows and has the last word, so this one need not wait for the verdicts around it.
     fn preview(&mut self, base: &RuleBase, mut rules: Vec<ItemId>, limits: Limits) -> Option<()> {
-        let crowds = Crowds::around(base, rules.iter().copied());
+        let crowds = Crowds::around(base, rules.iter().copied().filter(|&rule| !is_in_throng(base, rule)));
         let overlapping = rules.iter().filter_map(|&rule| crowds.focus(base, rule, |_| false));
         let overlapping =
             overlapping.flat_map(|focus| focus.concluders.into_values().flatten()).take(PREVIEWED).collect_vec();
@@ -86,7 +88,19 @@ impl Verifier {
         dead.extend(rules.iter().zip(roots).filter_map(|(&rule, root)| Some((rule, root?))));
         let context = Context { crowds: &crowds, dead: &dead, ..self.context(base, limits) };
         filings.extend(rules.iter().map(|&rule| contradiction::check(context, rule)));
-        filings.extend(redundancy::of_rules(context, &rules, &mut Omissions::default()));
+        let (glanced, judged): (Vec<_>, Vec<_>) = rules.into_iter().partition(|&rule| is_in_throng(base, rule));
+        let glance = |rule| Some((Topic::Redundancy(rule), vec![redundant_rule::glance(context, rule)?]));
+        filings.extend(glanced.into_iter().filter_map(glance));
+        filings.extend(redundancy::of_rules(context, &judged, &mut Omissions::default()));
         self.file(filings, limits)
     }
+}
+
+/// Whether it is a plain rule for one name that has so many others that they can wait for the full check.
+fn is_in_throng(base: &RuleBase, id: ItemId) -> bool {
+    const THRONG: usize = 4096;
+    let Some(Rule { conclusions, block: Block::Outside, .. }) = base.item(id).as_rule() else { return false };
+    matches!(conclusions.as_slice(), [only] if base.concluders(only.name).len() > THRONG
+        && base.cycle(Vertex::Name(only.name)).is_none()
+        && !base.dialect.unique.contains(&only.name))
 }

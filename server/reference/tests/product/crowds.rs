@@ -1,11 +1,14 @@
 //! Rule bases large enough for the prover's shortcuts, and plain enough to judge by counting.
 
 use std::fmt::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use fastrand::Rng;
 use itertools::Itertools;
-use rulelens_ide::check_text;
 use rulelens_ide::model::Code;
+use rulelens_ide::{Report, Workspace, check_text};
 
 fn subjects(text: &str, code: Code) -> Vec<String> {
     check_text(text).into_iter().filter(|report| report.code == code).filter_map(|report| report.subject).collect()
@@ -34,6 +37,37 @@ fn among_thousands_of_rules_for_one_name_just_the_covered_ones_are_redundant() {
     }
     assert!(expected.len() > 5, "{expected:?}");
     assert_eq!(subjects(&text, Code::RedundantRule), expected);
+}
+
+#[test]
+fn the_first_look_at_a_new_rule_among_thousands_finds_what_the_full_check_does() {
+    let names = (0..32).map(|it| format!("f{it}")).collect_vec();
+    let rules = names.iter().combinations(3).map(|all| format!("if {} then alert\n", all.iter().join(" and ")));
+    let (path, text) = (Path::new("main.rulebase"), format!("finding late, {}\nclass alert\n", names.join(", ")));
+    let text = text + "if late and f0 then alert\n" + &rules.collect::<String>();
+    let mut workspace = Workspace::new(Arc::new(|_: &Path| Err("there are no files".to_string())));
+    workspace.open(path, &text);
+    workspace.finish();
+    for (rule, expected) in [
+        ("f5 and f9 and f30 then alert", Some(Code::RedundantRule)),
+        ("f5 and f9 and f30 and f31 then alert", Some(Code::RedundantRule)),
+        ("f5 and f9 and f30 then not alert", Some(Code::Contradiction)),
+        ("f5 and not f5 then alert", Some(Code::DeadRule)),
+        ("late and f1 and not f0 and not f2 then alert", None),
+    ] {
+        let line = format!("rule new: if {rule}\n");
+        workspace.edit(path, text.len()..text.len(), &line);
+        workspace.settle();
+        workspace.project(path).unwrap().advance(&AtomicBool::new(false));
+        assert!(!workspace.project(path).unwrap().is_finished());
+        let of_new = |reports: Vec<Report>| reports.into_iter().filter(|it| it.subject.as_deref() == Some("new"));
+        let first = of_new(workspace.reports(path)).map(|it| (it.code, it.message)).collect_vec();
+        assert_eq!(first.iter().map(|(code, _)| *code).collect_vec(), Vec::from_iter(expected), "{rule}");
+        workspace.finish();
+        assert_eq!(first, of_new(workspace.reports(path)).map(|it| (it.code, it.message)).collect_vec());
+        workspace.edit(path, text.len()..text.len() + line.len(), "");
+        workspace.finish();
+    }
 }
 
 #[test]
