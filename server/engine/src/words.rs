@@ -116,6 +116,11 @@ impl Column<Words> {
         Self::new(&mut Words::default(), entries).indexed()
     }
 
+    /// A finding's column with the same values in every case.
+    pub fn everywhere(values: &[Value]) -> Self {
+        Self::from_masks(values.iter().map(|value| (value.clone(), Lanes::ALL)))
+    }
+
     /// A finding's column from its value in each lane. A lane comes once for each value that it holds.
     pub fn from_lanes(values: Vec<(Value, usize)>) -> Self {
         Self::new(&mut Words::default(), merge_lanes(values)).indexed()

@@ -156,6 +156,6 @@ impl<'a> Inquiry<'a> {
 /// Gives every case these findings.
 pub(crate) fn lay_over(facts: &mut Overlay<Words>, givens: &[Given]) {
     for given in givens {
-        facts.set_column(given.name, Column::from_masks(given.values.iter().map(|value| (value.clone(), Lanes::ALL))));
+        facts.set_column(given.name, Column::everywhere(&given.values));
     }
 }

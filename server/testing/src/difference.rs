@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 use rulelens_engine::{
-    Batch, Evaluator, Facts, Lanes, Logic, Overflows, Overlay, Schedule, Status, Statuses, Store, View, Words,
+    Batch, Column, Evaluator, Facts, Lanes, Logic, Overflows, Overlay, Schedule, Status, Statuses, Store, View, Words,
 };
 use rulelens_logic::{Question, Search};
 use rulelens_model::{Given, ItemId, Literal, NameId, Number, Role, RuleBase, Type, Value, ValueSet, Vertex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::search::{Case, Space, everywhere, left_out, mix};
+use crate::search::{Case, Space, left_out, mix};
 use crate::suite::describe_values;
 use crate::variant::{Knots, Variant};
 
@@ -88,12 +88,12 @@ impl<'a> Contrast<'a> {
         judge: impl FnOnce(&Run, &Run) -> T,
     ) -> T {
         let base = self.space.context.base();
-        let absent = |name| everywhere(left_out(base, name).unwrap_or_default());
+        let absent = |name| Column::everywhere(left_out(base, name).unwrap_or_default());
         let mut columns: FxHashMap<_, _> =
             self.space.plain.iter().map(|given| (given.name, absent(given.name))).collect();
         for given in case {
             let lanes = omitted.get(&given.name).copied().unwrap_or_default();
-            columns.insert(given.name, mix(&absent(given.name), &everywhere(&given.values), lanes));
+            columns.insert(given.name, mix(&absent(given.name), &Column::everywhere(&given.values), lanes));
         }
         columns.retain(|&name, column| column != self.plain.column(name));
         let changed = columns.keys().map(|&name| Vertex::Name(name)).collect_vec();

@@ -1,4 +1,4 @@
-use rulelens_engine::{Column, Evaluator, Facts, Lanes, Overlay, Store, Words};
+use rulelens_engine::{Column, Evaluator, Facts, Overlay, Store, Words};
 use rulelens_logic::{Holds, Not};
 use rulelens_model::{Code, Diagnostic, ItemId, NameId, Vertex, Witness, message};
 
@@ -55,7 +55,7 @@ fn concluding(context: Context, assertion: ItemId, witness: &Witness) -> Vec<Ite
     cone.sort_by_key(|&vertex| base.rank(vertex));
     let (mut facts, mut evaluator) = (Overlay::default(), Evaluator::<Words>::default());
     for given in prover.whole_case(base, witness, limits).into_iter().flatten() {
-        facts.set_column(given.name, Column::from_masks(given.values.into_iter().map(|value| (value, Lanes::ALL))));
+        facts.set_column(given.name, Column::everywhere(&given.values));
     }
     for vertex in cone.into_iter().filter(|&vertex| base.leader(vertex) == vertex) {
         evaluator.settle(base.into(), &mut facts, vertex);

@@ -1,9 +1,9 @@
 //! Making generated cases easy to read.
 
-use rulelens_engine::{Batch, Facts, Lanes, Schedule, Store};
+use rulelens_engine::{Batch, Column, Facts, Lanes, Schedule, Store};
 
 use crate::measures::{GoalId, Obligations, Truths, Watch};
-use crate::search::{Case, Space, everywhere, left_out, mix};
+use crate::search::{Case, Space, left_out, mix};
 use crate::suite::case_in_lane;
 
 /// Past this many findings times points, nobody reads the cases whole, and the work would grow with the square.
@@ -24,7 +24,7 @@ pub(super) fn simplify(space: &Space, obligations: &Obligations, duties: Vec<(Ca
             goals.iter().for_each(|&id| lane_of[id as usize] = lane);
         }
         for &finding in space.findings.iter().rev().filter(|finding| !base.dialect.presumed_known.contains(finding)) {
-            let Some(plain) = left_out(base, finding).map(everywhere) else { continue };
+            let Some(plain) = left_out(base, finding).map(Column::everywhere) else { continue };
             let before = batch.column(finding).clone();
             batch.set_column(finding, plain.clone());
             let (ok, mut met) = (batch.run(base, &schedule).ok, vec![0; duties.len()]);

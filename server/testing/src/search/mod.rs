@@ -10,7 +10,7 @@ use rulelens_engine::Lanes;
 
 pub(crate) use simulation::{Simulation, mix};
 pub(crate) use solving::{Aim, Meets, SMALL, Solving};
-pub(crate) use space::{Case, Space, everywhere, left_out};
+pub(crate) use space::{Case, Space, left_out};
 
 use crate::measures::{GoalId, Measure, Obligations, Standing, Truths, Watch};
 use crate::{Cancelled, Context};

@@ -111,7 +111,7 @@ impl<'a> Space<'a> {
         let (base, mut batch) = (self.context.base(), Batch::default());
         let left_out = self.findings.iter().map(|&name| (name, left_out(base, name).unwrap_or_default()));
         for (name, values) in left_out.chain(self.plain.iter().map(|given| (given.name, given.values.as_slice()))) {
-            batch.set_column(name, everywhere(values));
+            batch.set_column(name, Column::everywhere(values));
         }
         batch
     }
@@ -186,10 +186,6 @@ impl<'a> Space<'a> {
 /// What a finding holds in a case that leaves it out, if one may.
 pub(crate) fn left_out(base: &RuleBase, finding: NameId) -> Option<&[Value]> {
     base.declaration(finding)?.values_when_left_out()
-}
-
-pub(crate) fn everywhere(values: &[Value]) -> Column<Words> {
-    Column::from_masks(values.iter().map(|value| (value.clone(), Lanes::ALL)))
 }
 
 /// These constraints hold, even where the view omits them.
