@@ -24,6 +24,9 @@ pub(crate) type Anchor = u32;
 /// Keys take the low bits of an item's position, and its file the rest.
 pub(crate) const KEY_BITS: u32 = 48;
 
+/// Each edit moves all the statements after it, so more than this at once cost more than reading the file anew.
+const MOST_PATCHES: usize = 256;
+
 #[derive(Clone)]
 pub struct Document {
     path: Arc<Path>,
@@ -33,6 +36,8 @@ pub struct Document {
     keys: FxHashMap<Anchor, u64>,
     /// The file is past a limit, and its one statement says so.
     is_refused: bool,
+    /// Since it was last asked for news. Past [`MOST_PATCHES`], the statements lag behind the text until then.
+    edits: usize,
     touched: Vec<Anchor>,
     is_renumbered: bool,
 }
@@ -93,8 +98,17 @@ impl Document {
 
     pub(crate) fn new(path: Arc<Path>, text: &str, anchors: &mut Anchor) -> Self {
         let (rope, slots, keys, touched) = (Rope::from_str(text), Vec::new(), FxHashMap::default(), Vec::new());
-        let mut document =
-            Self { path, rope, imports: Vec::new(), slots, keys, is_refused: false, touched, is_renumbered: false };
+        let mut document = Self {
+            path,
+            rope,
+            imports: Vec::new(),
+            slots,
+            keys,
+            is_refused: false,
+            edits: 0,
+            touched,
+            is_renumbered: false,
+        };
         document.read_all(text, anchors);
         document
     }
@@ -106,6 +120,10 @@ impl Document {
         let bytes = self.rope.char_to_byte(start)..self.rope.char_to_byte(end);
         self.rope.remove(start..end);
         self.rope.insert(start, text);
+        self.edits += 1;
+        if self.edits > MOST_PATCHES {
+            return;
+        }
         let is_large = self.rope.len_bytes() > MAX_FILE_BYTES;
         if self.is_refused || is_large || self.slots.is_empty() || self.reread(bytes, length, anchors).is_none() {
             self.read_all(&self.rope.to_string(), anchors);
@@ -123,7 +141,10 @@ impl Document {
         self.edit(prefix..old.len() - (text.len() - end), &text[prefix..end], anchors);
     }
 
-    pub(crate) fn take_news(&mut self) -> News {
+    pub(crate) fn take_news(&mut self, anchors: &mut Anchor) -> News {
+        if std::mem::take(&mut self.edits) > MOST_PATCHES {
+            self.read_all(&self.rope.to_string(), anchors);
+        }
         if !self.touched.is_empty() {
             self.seat_statements();
         }

@@ -15,7 +15,7 @@ pub(crate) const INDENT: &str = "  ";
 /// Keeps comments and meaning. A broken statement stays as it is, and so does what would change how it is read.
 pub fn format(text: &str) -> String {
     let mut document = Document::new(Path::new("").into(), text, &mut 0);
-    document.take_news();
+    document.take_news(&mut 0);
     let slots = &document.slots;
     if slots.first().is_none_or(|slot| slot.statement.text.is_empty()) {
         return text.into();

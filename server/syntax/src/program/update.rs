@@ -36,7 +36,8 @@ impl Program {
             moved.extend(self.rank_files(&mut work));
         }
         for mut document in std::mem::take(&mut self.dropped) {
-            let anchors = document.take_news().touched.into_iter().chain(document.slots.iter().map(|slot| slot.anchor));
+            let anchors = document.take_news(&mut self.anchor_count).touched;
+            let anchors = anchors.into_iter().chain(document.slots.iter().map(|slot| slot.anchor));
             anchors.for_each(|anchor| self.enter(anchor, None, &mut work));
         }
         for file in moved {
@@ -59,7 +60,7 @@ impl Program {
     fn gather_news(&mut self, touched: &mut FxHashMap<FileId, Vec<Anchor>>) -> Vec<FileId> {
         let mut renumbered = Vec::new();
         for (&id, file) in &mut self.files {
-            let news = file.document.take_news();
+            let news = file.document.take_news(&mut self.anchor_count);
             if news.touched.is_empty() {
                 continue;
             }

@@ -113,6 +113,20 @@ fn a_whole_new_text_keeps_its_unchanged_statements() {
 }
 
 #[test]
+fn hundreds_of_edits_at_once_keep_the_statements_between_them() {
+    let lines = (0..2000).map(|number| format!("if a then h{number:04}\n")).collect_vec();
+    let mut program = Program::from_text(&(lines.concat() + "finding a"));
+    let (root, width) = (program.root().clone(), lines[0].len());
+    for line in (0..lines.len()).step_by(2).rev() {
+        program.edit(&root, line * width..(line + 1) * width, "");
+    }
+    assert_eq!(program.update(reader(&[("", ""); 0])).items.len(), 1000);
+    let left = lines.iter().skip(1).step_by(2).join("") + "finding a";
+    assert_eq!(observe(&program), observe(&Program::from_text(&left)));
+    assert_eq!(edit(&mut program, "h0001", "other").items.len(), 1);
+}
+
+#[test]
 fn a_span_follows_its_statement_until_that_is_gone() {
     let mut program = Program::from_text("finding a\nif a then b\nif b then c\n");
     let span = program.base().item(program.base().items_in_order(|_| true)[0]).span;
