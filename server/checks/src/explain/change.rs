@@ -26,9 +26,13 @@ impl Run<'_> {
         };
         let rules = base.concluders(name).iter().map(|&rule| (self.fewest_changes(rule), session.ask(&Holds(rule))));
         let rules = rules.collect_vec();
+        let mut tally = Tally::Unary(Vec::new());
         for count in 1..=changes.len() {
             let logic = &mut session.parts().0.logic;
-            let too_many = Tally::new(logic, &changes, count + 1).at_least(logic, count + 1);
+            if count.is_power_of_two() {
+                tally = Tally::new(logic, &changes, 2 * count);
+            }
+            let too_many = tally.at_least(logic, count + 1);
             // A solver is slow to count, and would have to for each of the rules.
             let too_far = rules.iter().filter(|(fewest, _)| *fewest > count).map(|(_, fires)| !*fires);
             let goals = [logic.all(too_far), goal, !too_many];
