@@ -110,7 +110,8 @@ class VSCode {
       executablePath: process.env.RULELENS_BROWSER || findTool("chromium"),
       args: ["--disable-gpu", "--disable-quic"],
     });
-    const page = await this.#browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme: "dark" });
+    const colorScheme = process.env.RULELENS_THEME ?? "dark";
+    const page = await this.#browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme });
     page.setDefaultTimeout(patience);
     this.ui = new Workbench(page, screenshots);
     await page.goto(`${url}?folder=${encodeURIComponent(this.folder)}`, { waitUntil: "commit" });
