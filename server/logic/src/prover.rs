@@ -26,6 +26,8 @@ pub struct Prover {
     pub(crate) constraints: FxHashSet<ItemId>,
     /// How often the pool was redrawn, which seeds the next time.
     pub(crate) rounds: u64,
+    /// The pool holds copies of a solver's few cases, which a cancelled repair may have left alike.
+    pub(crate) needs_stirring: bool,
     validity: Option<Validity>,
 }
 
@@ -63,7 +65,10 @@ impl Prover {
     pub fn prepare(&mut self, base: &RuleBase, horizon: u32, limits: Limits) {
         if self.validity.is_none() {
             self.pool.catch_up(base, horizon, limits);
+            let valid = self.pool.valid;
             self.validity = Some(self.repair(base, limits)).filter(|_| !limits.is_cancelled());
+            // The next repair must not take a half-mended pool for as good as it gets.
+            self.pool.valid = if self.validity.is_some() { self.pool.valid } else { valid };
         }
         self.pool.catch_up(base, horizon, limits);
     }

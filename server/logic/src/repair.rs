@@ -28,22 +28,21 @@ impl Prover {
             return Validity::Exists;
         }
         self.redraw(base, &constraints, limits);
-        let mut is_solved = false;
         // Opaque constraints may defeat the solver's cases, which the next redraw can mend.
         for enough in [ENOUGH, ENOUGH / 4] {
             if self.measure(&constraints) >= enough {
                 break;
             }
+            self.needs_stirring = true;
             if let Err(validity) = self.solve_each_component(base, &constraints, limits) {
                 return validity;
             }
-            is_solved = true;
             self.redraw(base, &constraints, limits);
         }
         if self.measure(&constraints) == 0 {
             return Validity::Unconfirmed;
         }
-        if is_solved {
+        if self.needs_stirring && !limits.is_cancelled() {
             let findings =
                 base.names_with_role(Role::Finding).into_iter().filter(|&name| base.is_guarded(Vertex::Name(name)));
             let findings = findings.collect_vec();
@@ -51,6 +50,7 @@ impl Prover {
                 self.rounds += 1;
                 self.stir(base, &findings);
             }
+            self.needs_stirring = false;
             self.pool.catch_up(base, 0, limits);
         }
         Validity::Exists
