@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use rulelens_logic::{Budget, Limits, Prover, Validity};
-use rulelens_model::{Changes, Diagnostic, Fix, Given, ItemId, NameId, RuleBase, Vertex, Witness};
+use rulelens_model::{Block, Changes, Diagnostic, Fix, Given, ItemId, ItemKind, NameId, RuleBase, Vertex, Witness};
 use rustc_hash::FxHashSet;
 
 use crate::agenda::Agenda;
@@ -97,6 +97,13 @@ impl Verifier {
         for (id, before) in &changes.items {
             self.dead.remove(id);
             pending.revisited.extend(before.as_ref().and_then(|item| item.follows()).map(Vertex::Item));
+            // While a broken statement may conclude a name, the rules for it in blocks may not be reached.
+            for item in before.as_deref().into_iter().chain(base.get(*id)) {
+                let ItemKind::Broken(broken) = &item.kind else { continue };
+                let rules = broken.concludes.iter().flat_map(|&name| base.concluders(name)).copied();
+                let is_in_block = |id: &ItemId| base.item(*id).as_rule().is_some_and(|it| it.block != Block::Outside);
+                pending.sources.extend(rules.filter(is_in_block).map(Vertex::Item));
+            }
         }
         let moved = changes.declarations.iter().filter(|&&name| !self.verdicts.on(Topic::Values(name)).is_empty());
         pending.revisited.extend(moved.map(|&name| Vertex::Name(name)));

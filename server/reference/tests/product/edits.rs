@@ -82,6 +82,20 @@ fn edits_end_where_a_fresh_open_does() {
     });
 }
 
+#[test]
+fn breaking_and_mending_a_declaration_reaches_what_follows_from_a_block_that_concludes_it() {
+    let rules = "finding a, b\nclass load\nfirst {\nif a then risk = high\nif a and b then red\n}\n";
+    let sound = format!("{rules}if b or red then load\nclass risk: low | high");
+    let (at, file) = (sound.len() - " high".len(), Path::new(FILE));
+    let broken = format!("{})  high", &sound[..at]);
+    for (from, to) in [(&sound, &broken), (&broken, &sound)] {
+        let mut workspace = open(from);
+        workspace.edit(file, at..from.len(), &to[at..]);
+        workspace.finish();
+        assert_eq!(workspace.reports(file), open(to).reports(file));
+    }
+}
+
 fn open(text: &str) -> Workspace {
     let mut workspace = Workspace::new(Arc::new(|_: &Path| Err("there are no files".to_string())));
     workspace.open(Path::new(FILE), text);
